@@ -1,0 +1,1 @@
+"""Reads mathematics, decides each step, and marks exercises."""

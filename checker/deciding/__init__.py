@@ -1,0 +1,1 @@
+"""Trees → verdicts, counterexamples, fixes and proofs."""

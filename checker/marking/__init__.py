@@ -1,0 +1,1 @@
+"""A course and a student's answers → marks."""

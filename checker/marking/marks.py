@@ -1,0 +1,22 @@
+"""The outcome of one part."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from checker.findings import Finding, Step
+
+Status = Literal["correct", "partial", "incorrect", "missing", "review"]
+
+
+class Mark(Struct, kw_only=True):
+    status: Status
+    points: float
+    max: float
+    code: str  # what happened, in terms that do not give the answer away
+    values: dict[str, str] = {}
+    file: str | None = None  # where the answer stands, relative to the submission
+    steps: list[Step] = []
+    details: list[Finding] = []  # always shown, such as the outcome of each value of a number part
+    hints: list[Finding] = []  # shown from the first --hint: the named mistake, a waypoint
+    run: dict[str, Any] | None = None  # a code part's failing call, outputs, traceback and prints

@@ -1,0 +1,1 @@
+"""Files → formulas → rows → trees."""

@@ -1,0 +1,1 @@
+"""What the chapter's symbols mean, one module a topic."""

@@ -1,0 +1,1 @@
+"""Result documents → HTML and terminal text, in English and Chinese."""
