@@ -1,0 +1,51 @@
+"use strict";
+
+const sheet = document.querySelector(".sheet table");
+const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
+const TEXT_COLUMNS = 2;
+
+function sortBy(heading) {
+  const column = heading.cellIndex;
+  const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  // An answer that is missing or awaits review has no number, and sorts below 0.
+  const points = (text) => (Number.isNaN(parseFloat(text)) ? -1 : parseFloat(text));
+  const compare = column < TEXT_COLUMNS ? collator.compare : (a, b) => points(a) - points(b);
+  const body = sheet.tBodies[0];
+  const keyed = Array.from(body.rows, (row) => [row.cells[column].textContent, row]);
+  keyed.sort(([a], [b]) => direction * compare(a, b));
+  body.replaceChildren();
+  body.append(...keyed.map(([, row]) => row));
+  sheet.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+}
+
+function showOnly(query) {
+  for (const row of sheet.tBodies[0].rows) {
+    const who = `${row.cells[0].textContent} ${row.cells[1].textContent}`;
+    row.hidden = !who.toLowerCase().includes(query.trim().toLowerCase());
+  }
+}
+
+function csvField(text) {
+  return /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+for (const heading of sheet?.tHead.rows[0].cells ?? []) {
+  heading.addEventListener("click", () => sortBy(heading));
+}
+document.getElementById("find")?.addEventListener("input", (event) => showOnly(event.target.value));
+
+for (const decision of document.querySelectorAll(".decision")) {
+  const [points, comment, line, copy] = decision.elements;
+  const label = copy.textContent;
+  decision.addEventListener("input", () => {
+    line.value = [decision.dataset.start, points.value, csvField(comment.value)].join(",");
+    copy.textContent = label;
+    copy.disabled = !points.validity.valid;
+  });
+  copy.addEventListener("click", async () => {
+    getSelection().selectAllChildren(line);
+    await navigator.clipboard.writeText(line.value + "\n");
+    copy.textContent = copy.dataset.done;
+  });
+}

@@ -1,0 +1,72 @@
+"""A class's marks → the figures that its page shows."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reports.messages import Document
+from reports.steps import FAULTY, STATUS_SIGNS, wrong_steps
+
+BANDS = 10
+MISTAKES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Mistake:
+    finding: Document
+    count: int
+    student: Document  # whose answer is the example
+
+
+@dataclass(frozen=True)
+class PartOverview:
+    id: str
+    mean: float
+    max: float
+    statuses: dict[str, int]
+    mistakes: list[Mistake]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    mean: float
+    median: float
+    max: float
+    bands: list[int]  # students in each tenth of the full marks; the last includes full marks
+
+
+def distribution(students: Sequence[Document]) -> Distribution:
+    points = [student["points"] for student in students]
+    full = max(student["max"] for student in students)
+    bands = Counter(min(max(int(BANDS * score / (full or 1)), 0), BANDS - 1) for score in points)
+    return Distribution(
+        statistics.fmean(points), statistics.median(points), full, [bands[n] for n in range(BANDS)]
+    )
+
+
+def part_overview(part: Document, students: Sequence[Document]) -> PartOverview:
+    marked = [
+        (student, student["parts"][part["id"]]) for student in students if part["id"] in student["parts"]
+    ]
+    statuses = Counter(mark["status"] for _, mark in marked)
+    alike = defaultdict(list)
+    for student, mark in marked:
+        if mark["status"] in FAULTY:
+            finding = _named_mistake(mark, part["kind"])
+            alike[finding["code"]].append((finding, student))
+    commonest = sorted(alike.values(), key=len, reverse=True)[:MISTAKES_SHOWN]
+    return PartOverview(
+        id=part["id"],
+        mean=sum(mark["points"] for _, mark in marked) / max(len(marked), 1),
+        max=part["points"],
+        statuses={status: statuses[status] for status in STATUS_SIGNS if statuses[status]},
+        mistakes=[Mistake(group[0][0], len(group), group[0][1]) for group in commonest],
+    )
+
+
+def _named_mistake(mark: Document, kind: str) -> Document:
+    """The most telling finding about a mark. A derivation's hints lead to its goal and name no mistake."""
+    hints = [] if kind == "derivation" else mark.get("hints", [])
+    kinds = [step["mistake"] for step in wrong_steps(mark.get("steps", ())) if step.get("mistake")]
+    return next(iter(hints + kinds), mark)

@@ -1,0 +1,101 @@
+"""What both the terminal and the pages need to know about steps and marks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from reports.messages import Document
+
+# Each verdict and status has a sign of its own, so that none is told by colour alone.
+VERDICT_SIGNS = {"right": "✓", "wrong": "✗", "loose": "≈", "given": "•", "undecided": "?", "unread": "!"}
+STATUS_SIGNS = {"correct": "✓", "partial": "½", "incorrect": "✗", "review": "?", "missing": "○"}
+SIGNS = VERDICT_SIGNS | STATUS_SIGNS | {"carried": "↳", "proved": "✓"}
+FAULTY = ("partial", "incorrect")
+RUN_FIELDS = ("call", "expected", "got", "traceback", "prints")
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def shown_verdict(step: Document) -> str:
+    """The verdict, with `carried` and `proved` told apart from plain `right`."""
+    if step["verdict"] != "right":
+        return str(step["verdict"])
+    return "carried" if step["code"] == "carried" else "proved" if step.get("proved") else "right"
+
+
+def needs_comment(step: Document) -> bool:
+    return shown_verdict(step) not in ("right", "proved", "given")
+
+
+def wrong_steps(steps: Iterable[Document]) -> list[Document]:
+    return [step for step in steps if step["verdict"] == "wrong"]
+
+
+def first_mistake(steps: Sequence[Document]) -> list[Document]:
+    """The first wrong step, after the step that leads to it if its chain has one."""
+    index = steps.index(wrong_steps(steps)[0])
+    return [step for step in steps[max(index - 1, 0) : index + 1] if step["chain"] == steps[index]["chain"]]
+
+
+def shown_verdicts(steps: Iterable[Document]) -> list[str]:
+    present = {shown_verdict(step) for step in steps}
+    return [kind for kind in ("proved", *VERDICT_SIGNS, "carried") if kind in present]
+
+
+def headline(files: Sequence[Document]) -> str:
+    """The code of a sentence that sums up a check, and never promises more than was checked."""
+    counts = verdict_counts(files)
+    if counts["wrong"]:
+        return "headline_one_wrong" if counts["wrong"] == 1 else "headline_wrong"
+    if not counts["right"] + counts["loose"]:
+        return "headline_nothing"
+    has_gaps = counts["undecided"] or counts["unread"] or any(file["error"] for file in files)
+    return "headline_gaps" if has_gaps else "headline_sound"
+
+
+def verdict_counts(files: Iterable[Document]) -> dict[str, int]:
+    counts = Counter(step["verdict"] for file in files for step in file["steps"])
+    return {verdict: counts[verdict] for verdict in VERDICT_SIGNS}
+
+
+def cut_at_span(step: Document) -> tuple[str, str, str]:
+    """The step's source before, inside and after its span; the middle is empty if the span lies elsewhere."""
+    source, span = step["source"], step.get("span")
+    if not span:
+        return _unquoted(step, (source, "", ""))
+    origin = step["source_span"]
+    starts = [1 - origin["column"], *(found.end() for found in re.finditer("\n", source))]
+
+    def offset(line: int, column: int) -> int:
+        row = line - origin["line"]
+        return 0 if row < 0 else len(source) if row >= len(starts) else max(starts[row] + column - 1, 0)
+
+    start, end = offset(span["line"], span["column"]), offset(span["end_line"], span["end_column"])
+    if not source[start:end].strip():
+        return _unquoted(step, (source, "", ""))
+    return _unquoted(step, (source[:start], source[start:end], source[end:]))
+
+
+def _unquoted(step: Document, texts: tuple[str, str, str]) -> tuple[str, str, str]:
+    """Without the `>` of a block quote, unless that could be the step's own sign."""
+    before, term, after = (re.sub(r"\n(?:[ \t]*>)+", "\n", text) for text in texts)
+    is_sign = ">" in step.get("reading", "") and ">" not in before + term + after
+    return texts if is_sign else (before, term, after)
+
+
+def parts_in_order(student: Document, outline: Sequence[Document]) -> list[tuple[str, Document]]:
+    ids = (part["id"] for exercise in outline for part in exercise["parts"])
+    return [(part_id, student["parts"][part_id]) for part_id in ids if part_id in student["parts"]]
+
+
+def total(marks: Sequence[tuple[str, Document]]) -> Document:
+    return {key: sum(mark[key] for _, mark in marks) for key in ("points", "max")}
+
+
+def number(points: float) -> str:
+    return f"{round(points, 2):g}"
+
+
+def visible(text: str) -> str:
+    """Control characters spelled out, so that a user's text cannot drive a terminal or reorder a page."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
