@@ -1,0 +1,47 @@
+"""The `stepcheck` command. A subcommand imports its machinery when it runs, so the others start fast."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from checker.app.check import check
+from checker.app.options import lang_option, refuse
+from checker.findings import FindingError
+from reports import message
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="stepcheck", message="stepcheck %(version)s")
+def main() -> None:
+    """Find the wrong row in a derivation, and mark exercises.
+
+    In a workspace, `pytest exercises` checks your answers.
+    """
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every terminal has σ or 梯度
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@lang_option
+def init(folder: Path, lang: str) -> None:
+    """Lay out a student's workspace in DIR/exercises. Overwrites nothing."""
+    from checker.app.workspace import lay_out
+    from checker.marking.course import STATEMENTS, load_course
+
+    try:
+        course = load_course()
+        written, kept = lay_out(course, folder)
+    except FindingError as error:
+        refuse(error, lang)
+    except OSError as error:
+        refuse(FindingError("output_unwritten", file=error.filename or folder, reason=error.strerror), lang)
+    statement = Path("exercises", course.exercises[0].name, STATEMENTS[lang])
+    values = {"folder": folder, "written": written, "kept": kept, "statement": statement}
+    click.echo(message("workspace_ready", values, lang))
+
+
+main.add_command(check)

@@ -1,0 +1,200 @@
+"""`pytest exercises`: one test for each part. pytest_stepcheck.py loads this on meeting an exercise."""
+
+import os
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from checker.app.console import coloured, printable
+from checker.app.options import default_language, write_page
+from checker.app.workspace import Handed, read_answers, read_workspace
+from checker.findings import Finding, FindingError
+from checker.marking.course import Exercise, load_exercise, outline, refuse_repeated_names
+from checker.marking.marks import Mark
+from checker.marking.submission import mark_submission
+from pytest_stepcheck import holds_exercises, is_exercise
+from reports import LANGUAGES, message, worded
+from reports.terminal import part_text, summary_text
+
+REPORT = Path("feedback", "report.html")
+_MARKED = pytest.StashKey[list["ExerciseFolder"]]()
+
+
+class ExerciseFolder(pytest.Directory):
+    exercise: Exercise
+
+    def collect(self) -> Iterator["AnswerFile"]:
+        try:
+            self.exercise = load_exercise(self.path)
+        except FindingError as error:
+            raise self.CollectError(_say(error.finding, self.config)) from None
+        for name in dict.fromkeys(map(self.exercise.answer_file, self.exercise.parts)):
+            yield AnswerFile.from_parent(self, path=self.path / name)
+
+    @cached_property
+    def handed(self) -> Handed:
+        answers = _answers_option(self.config)
+        return read_answers(answers) if answers else read_workspace(self.path)
+
+    @cached_property
+    def marks(self) -> dict[str, Mark]:
+        """The selected parts are marked together, on the first one's turn."""
+        parts = _parts(self.session)
+        selected = [part.name for part in parts if part.folder.path == self.path]
+        marks = mark_submission(_exercises(parts), self.handed.files, selected, shrink=True)
+        for mark in marks.values():
+            mark.file = mark.file and _from_here(self.handed.root / mark.file, self.config)
+        self.config.stash.setdefault(_MARKED, []).append(self)
+        return marks
+
+    def flags(self) -> Iterator[Finding]:
+        """Why a part may count as "to do" although the student has done it."""
+        yield from self.handed.unopened
+        for part_id, mark in self.marks.items():
+            stub = self.path / self.exercise.answer_file(part_id)
+            if mark.code == "answer_file_empty":
+                yield Finding(mark.code, mark.values)
+            elif mark.status == "missing" and not stub.exists() and not _answers_option(self.config):
+                yield Finding("answer_file_missing", {"file": _from_here(stub, self.config)})
+
+
+class AnswerFile(pytest.File):
+    parent: ExerciseFolder
+
+    def collect(self) -> Iterator["PartTest"]:
+        exercise = self.parent.exercise
+        for part_id in exercise.parts:
+            if exercise.answer_file(part_id) == self.path.name:
+                yield PartTest.from_parent(self, name=part_id)
+
+
+class PartTest(pytest.Item):
+    parent: AnswerFile
+
+    @property
+    def folder(self) -> ExerciseFolder:
+        return self.parent.parent
+
+    @property
+    def mark(self) -> Mark:
+        return self.folder.marks[self.name]
+
+    def runtest(self) -> None:
+        if self.mark.status != "correct":
+            text = part_text(self.name, _shown(self.mark, self.config), _language(self.config))
+            pytest.fail(printable(text.plain), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.folder.path.name} {self.name}"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("stepcheck")
+    group.addoption("--answers", metavar="DIR", help="take the answers from DIR")
+    group.addoption("--require-all", action="store_true", help="fail the parts that are still to do")
+    group.addoption("--hint", action="count", default=0, help="name the mistake; given twice, show the edit")
+    group.addoption("--lang", choices=LANGUAGES, help="language of the messages (default: from the locale)")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if is_exercise(path):
+        return ExerciseFolder.from_parent(parent, path=path)
+    # Not a package, or pytest would import its __init__.py.
+    return pytest.Dir.from_parent(parent, path=path) if _is_course(path) else None
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    return True if _is_course(collection_path.parent) and not is_exercise(collection_path) else None
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    answers = _answers_option(session.config)
+    try:
+        if answers and not answers.exists():
+            raise FindingError("answers_folder_missing", folder=session.config.option.answers)
+        refuse_repeated_names(_exercises(_parts(session)))
+    except FindingError as error:
+        raise pytest.UsageError(_say(error.finding, session.config)) from None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    # Skipping by a marker makes pytest cite the answer file, and not this one.
+    if isinstance(item, PartTest) and item.mark.status == "missing" and not item.config.option.require_all:
+        item.add_marker(pytest.mark.skip(reason="to do"))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Generator[None]:
+    yield  # pytest's own summary goes first
+    if not (folders := config.stash.get(_MARKED, [])):
+        return
+    lang = _language(config)
+    student = _shown(_student(folders), config)
+    course = outline({folder.exercise.folder: folder.exercise for folder in folders}.values())
+    text = summary_text(student, course, lang)
+    terminalreporter.write_sep("=", "stepcheck")
+    terminalreporter.write_line(printable(coloured(text) if terminalreporter.hasmarkup else text.plain))
+    terminalreporter.write_line(_say(_write_report(student, course, config), config))
+
+
+def _student(folders: list[ExerciseFolder]) -> dict[str, Any]:
+    marks = {part_id: mark for folder in folders for part_id, mark in folder.marks.items()}
+    flags = {repr(flag): flag for folder in folders for flag in folder.flags()}
+    return {
+        "id": folders[0].handed.root.name,
+        "name": "",
+        "points": sum(mark.points for mark in marks.values()),
+        "max": sum(mark.max for mark in marks.values()),
+        "flags": list(flags.values()),
+        "parts": marks,
+    }
+
+
+def _write_report(student: dict[str, Any], course: list[dict[str, Any]], config: pytest.Config) -> Finding:
+    from reports.pages import student_page
+
+    try:
+        write_page(config.invocation_params.dir / REPORT, student_page(student, course, _language(config)))
+    except FindingError as error:
+        return error.finding
+    return Finding("html_written", {"file": str(REPORT)})
+
+
+def _is_course(folder: Path) -> bool:
+    return folder.name == "exercises" and holds_exercises(folder)
+
+
+def _parts(session: pytest.Session) -> list[PartTest]:
+    return [item for item in session.items if isinstance(item, PartTest)]
+
+
+def _exercises(parts: list[PartTest]) -> list[Exercise]:
+    return list({part.folder.exercise.folder: part.folder.exercise for part in parts}.values())
+
+
+def _answers_option(config: pytest.Config) -> Path | None:
+    name = config.option.answers
+    return Path(os.path.normpath(config.invocation_params.dir / name)) if name else None
+
+
+def _from_here(path: Path, config: pytest.Config) -> str:
+    here = config.invocation_params.dir
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def _language(config: pytest.Config) -> str:
+    return config.option.lang or default_language()
+
+
+def _shown(document: object, config: pytest.Config) -> Any:
+    return worded(msgspec.to_builtins(document), _language(config), hints=config.option.hint)
+
+
+def _say(finding: Finding, config: pytest.Config) -> str:
+    return printable(message(finding.code, finding.values, _language(config)))

@@ -1,0 +1,219 @@
+"""A folder of exercises → a validated course."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from checker.findings import FindingError
+from checker.marking.code import CodePart
+from checker.marking.written_parts import DerivationPart, FormulaPart, NumberPart
+from checker.reading.files import decode, read_bytes
+
+Part = FormulaPart | DerivationPart | NumberPart | CodePart
+Table = TypeVar("Table")
+
+EXERCISE_FILE = "exercise.toml"
+COURSE_FILE = "course.toml"
+STATEMENTS = {"en": "README.md", "zh": "README.zh.md"}
+
+_PART_ID = re.compile(r"[a-z0-9]+([._-][a-z0-9]+)*")
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a student's code may use."""
+
+    call_seconds: Annotated[float, Meta(gt=0)] = 5
+    part_seconds: Annotated[float, Meta(gt=0)] = 30
+    memory_mb: Annotated[int, Meta(gt=0)] = 1024
+    output_mb: Annotated[float, Meta(gt=0)] = 1
+
+
+class _CourseFile(Struct, forbid_unknown_fields=True):
+    format: Literal[1]
+    limits: Limits = Limits()
+
+
+class _ExerciseFile(Struct, forbid_unknown_fields=True):
+    format: Literal[1]
+    title: Annotated[dict[Literal["en", "zh"], str], Meta(min_length=1)]
+    stem: Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
+    parts: Annotated[dict[str, dict[str, Any]], Meta(min_length=1)]
+    topic: str | None = None
+    given: tuple[str, ...] = ()
+
+
+class _WorkspaceFile(Struct, forbid_unknown_fields=True):
+    """Stands in a student's workspace for an exercise of the installed course."""
+
+    format: Literal[1]
+    installed: str
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    folder: Path
+    title: dict[str, str]
+    stem: str
+    topic: str | None
+    given: tuple[str, ...]
+    parts: dict[str, Part]
+    limits: Limits
+
+    def answer_file(self, part_id: str) -> str:
+        return self.stem + (".py" if isinstance(self.parts[part_id], CodePart) else ".md")
+
+
+@dataclass(frozen=True)
+class Course:
+    folder: Path
+    exercises: tuple[Exercise, ...]
+
+
+def outline(exercises: Iterable[Exercise]) -> list[dict[str, Any]]:
+    """What a report needs to know of the exercises."""
+    return [
+        {
+            "name": exercise.name,
+            "title": exercise.title,
+            "parts": [
+                {"id": part_id, "kind": part.__struct_config__.tag, "points": part.points}
+                for part_id, part in exercise.parts.items()
+            ],
+        }
+        for exercise in exercises
+    ]
+
+
+def builtin_folder() -> Path:
+    package = Path(__file__).resolve().parents[1]
+    in_wheel = package / "exercises"
+    return in_wheel if in_wheel.is_dir() else package.parent / "exercises"
+
+
+def exercise_folders(folder: Path) -> list[Path]:
+    return sorted(path.parent for path in folder.glob(f"[!.]*/{EXERCISE_FILE}"))
+
+
+def load_course(folder: Path | None = None) -> Course:
+    """`folder` holds the exercises, or holds `exercises/`, or is one exercise. None: the built-in one."""
+    folder = folder or builtin_folder()
+    if (folder / EXERCISE_FILE).is_file():
+        found = [folder]
+    else:
+        found = exercise_folders(folder) or exercise_folders(folder / "exercises")
+    if not found:
+        raise FindingError("course_without_exercises", folder=folder)
+    exercises = tuple(map(load_exercise, found))
+    refuse_repeated_names(exercises)
+    return Course(found[0].resolve().parent, exercises)
+
+
+def load_exercise(folder: Path) -> Exercise:
+    path = folder / EXERCISE_FILE
+    table = _read_table(path)
+    if "installed" in table:
+        return _installed_exercise(_convert(table, _WorkspaceFile, path).installed, path)
+    file = _convert(table, _ExerciseFile, path)
+    folder = folder.resolve()
+    any_title = next(iter(file.title.values()))
+    return Exercise(
+        name=folder.name,
+        folder=folder,
+        title={"en": file.title.get("en", any_title), "zh": file.title.get("zh", any_title)},
+        stem=file.stem,
+        topic=file.topic,
+        given=file.given,
+        parts={part_id: _part(part_id, part, path) for part_id, part in file.parts.items()},
+        limits=_limits(folder.parent / COURSE_FILE),
+    )
+
+
+def _installed_exercise(name: str, path: Path) -> Exercise:
+    for folder in exercise_folders(builtin_folder()):
+        if folder.name == name:
+            return load_exercise(folder)
+    raise FindingError("course_not_installed", file=path, name=name)
+
+
+def _limits(path: Path) -> Limits:
+    return _convert(_read_table(path), _CourseFile, path).limits if path.is_file() else Limits()
+
+
+def _part(part_id: str, table: dict[str, Any], path: Path) -> Part:
+    key = f"parts.{part_id}"
+    if not _PART_ID.fullmatch(part_id):
+        raise FindingError("course_part_id", file=path, key=key)
+    kinds = {kind.__struct_config__.tag: kind for kind in get_args(Part)}
+    if (kind := kinds.get(str(table.get("kind")))) is None:
+        raise FindingError("course_choice", file=path, key=f"{key}.kind", choices=", ".join(kinds))
+    part: Part = _convert(table, kind, path, key)
+    if not 0 <= part.points < float("inf"):
+        raise FindingError("course_points", file=path, key=f"{key}.points")
+    return part
+
+
+def refuse_repeated_names(exercises: Sequence[Exercise]) -> None:
+    """Answers are found by part id and by function name, in whatever file they stand."""
+    first_use: dict[tuple[str, str], Path] = {}
+    for exercise in exercises:
+        path = exercise.folder / EXERCISE_FILE
+        for part_id, part in exercise.parts.items():
+            names = [("course_repeated_part", part_id)]
+            if isinstance(part, CodePart):
+                names.append(("course_repeated_function", part.function))
+            for code, name in names:
+                if other := first_use.get((code, name)):
+                    raise FindingError(code, file=path, key=f"parts.{part_id}", name=name, other=other)
+                first_use[code, name] = path
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(decode(read_bytes(path)))
+    except FindingError:
+        raise FindingError("course_file_unopened", file=path) from None
+    except tomllib.TOMLDecodeError as error:
+        raise FindingError("course_syntax", file=path, reason=error) from None
+    if isinstance(number := table.get("format"), int) and number > 1:
+        raise FindingError("course_format", file=path, format=number)
+    _refuse_eaten_backslashes(table, path)
+    return table
+
+
+def _refuse_eaten_backslashes(value: object, path: Path, key: str = "") -> None:
+    r"""Between double quotes, TOML takes the start of `\frac`, `\beta`, `\rho` or `\tilde` for an escape."""
+    match value:
+        case str() if re.search(r"[\b\f\r\t][a-z]", value):
+            raise FindingError("course_backslash", file=path, key=key)
+        case list():
+            for item in value:
+                _refuse_eaten_backslashes(item, path, key)
+        case dict():
+            for name, item in value.items():
+                _refuse_eaten_backslashes(item, path, _dotted(key, name))
+
+
+def _convert(table: dict[str, Any], kind: type[Table], path: Path, key: str = "") -> Table:
+    """Validates with msgspec, and rewords its complaint around the key as the author typed it."""
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        reason, _, place = str(error).partition(" - at ")
+    inner = place.rpartition("$")[2].strip(".`").replace("[...]", "")
+    key = _dotted(key, inner)
+    if field := re.fullmatch(r"Object missing required field `(.*)`", reason):
+        raise FindingError("course_key_missing", file=path, key=_dotted(key, field[1]))
+    if field := re.fullmatch(r"Object contains unknown field `(.*)`", reason):
+        raise FindingError("course_key_unknown", file=path, key=_dotted(key, field[1]))
+    raise FindingError("course_value", file=path, key=key, reason=reason)
+
+
+def _dotted(*keys: str) -> str:
+    return ".".join(filter(None, keys))

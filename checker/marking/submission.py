@@ -1,0 +1,126 @@
+"""A student's files → a mark for every part."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+import msgspec
+
+from checker.findings import Finding
+from checker.marking.answer import Answer
+from checker.marking.answer_search import AnswerSearch, pictures_in
+from checker.marking.code import CodePart, mark_code_parts
+from checker.marking.course import Exercise
+from checker.marking.marks import Mark
+from checker.marking.own_work import own_work
+
+
+def mark_submission(
+    exercises: Sequence[Exercise],
+    files: Mapping[str, bytes],
+    part_ids: Collection[str] | None = None,
+    prove: bool = False,
+    shrink: bool = False,
+) -> dict[str, Mark]:
+    """`files` maps relative POSIX paths to bytes. Never raises: our own failure is `review`."""
+    wanted = {
+        part_id: part.points
+        for exercise in exercises
+        for part_id, part in exercise.parts.items()
+        if part_ids is None or part_id in part_ids
+    }
+
+    def mark_all() -> dict[str, Mark]:
+        work = own_work(files)
+        search = AnswerSearch(exercises, work)
+        marks: dict[str, Mark] = {}
+        for exercise in exercises:
+            marks |= _mark_exercise(exercise, wanted, search, work, prove, shrink)
+        return marks
+
+    return _guarded(mark_all, wanted)
+
+
+def _mark_exercise(
+    exercise: Exercise,
+    wanted: Mapping[str, float],
+    search: AnswerSearch,
+    files: Mapping[str, bytes],
+    prove: bool,
+    shrink: bool,
+) -> dict[str, Mark]:
+    points = {part_id: wanted[part_id] for part_id in exercise.parts if part_id in wanted}
+    code = {
+        part_id: most for part_id, most in points.items() if isinstance(exercise.parts[part_id], CodePart)
+    }
+    written = {part_id: most for part_id, most in points.items() if part_id not in code}
+    marks = _guarded(lambda: _mark_written(exercise, written, search, prove), written)
+    marks |= _guarded(lambda: mark_code_parts(exercise, files, list(code), shrink=shrink), code)
+    for part_id, mark in marks.items():
+        if mark.status == "missing":
+            marks[part_id] = _explain_absence(mark, exercise, part_id, search)
+    return marks
+
+
+def _mark_written(
+    exercise: Exercise, points: Mapping[str, float], search: AnswerSearch, prove: bool
+) -> dict[str, Mark]:
+    # Parts that were not asked for go along, since a later part may rest on their results.
+    found = {part_id: search.answers(exercise, part_id) for part_id in exercise.parts}
+    answers = {part_id: rivals[0] for part_id, rivals in found.items() if len(rivals) == 1}
+    judged: dict[str, Mark] = {}
+    if answers.keys() & points.keys():
+        from checker.marking.written import mark_written_parts
+
+        judged = mark_written_parts(exercise, answers, prove=prove)
+    marks = {}
+    for part_id, most in points.items():
+        if part_id in answers:
+            marks[part_id] = _unless_pictured(judged[part_id], answers[part_id], search)
+        elif rivals := found[part_id]:
+            values = {"file": rivals[0].file, "others": ", ".join(rival.file for rival in rivals[1:])}
+            marks[part_id] = _review(most, Finding("answers_differ", values))
+        else:
+            values = {"part": part_id, "stub": exercise.answer_file(part_id)}
+            marks[part_id] = Mark(status="missing", points=0, max=most, code="answer_absent", values=values)
+    return marks
+
+
+def _unless_pictured(mark: Mark, answer: Answer, search: AnswerSearch) -> Mark:
+    """What the typed rows lack may stand in a picture beside them. A typed mistake stays a mistake."""
+    pictures = pictures_in(answer.passages)
+    if not pictures or mark.status == "correct" or any(step.verdict == "wrong" for step in mark.steps):
+        return mark
+    review = _review(
+        mark.max, Finding("answer_in_picture", {"file": search.locate(pictures[0], answer.file)})
+    )
+    return msgspec.structs.replace(review, file=answer.file, steps=mark.steps)
+
+
+def _explain_absence(mark: Mark, exercise: Exercise, part_id: str, search: AnswerSearch) -> Mark:
+    if doubt := search.hiding_place(exercise, part_id):
+        return _review(mark.max, doubt.finding, doubt.causes)
+    if empty := search.emptied_stub(exercise, part_id):
+        return msgspec.structs.replace(mark, code="answer_file_empty", values={"file": empty})
+    return mark
+
+
+def _review(most: float, finding: Finding, details: Iterable[Finding] = ()) -> Mark:
+    return Mark(
+        status="review",
+        points=0,
+        max=most,
+        code=finding.code,
+        values=finding.values,
+        file=finding.values.get("file"),
+        details=list(details),
+    )
+
+
+def _guarded(mark: Callable[[], Mapping[str, Mark]], points: Mapping[str, float]) -> dict[str, Mark]:
+    if not points:
+        return {}
+    try:
+        marks = mark()
+        return {part_id: marks[part_id] for part_id in points}
+    except Exception as error:
+        failure = Finding("marking_failed", {"error": f"{type(error).__name__}: {error}"[:200]})
+        return {part_id: _review(most, failure) for part_id, most in points.items()}
