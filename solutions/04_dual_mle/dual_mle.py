@@ -1,4 +1,4 @@
-"""Exercise 4: the dual is the likelihood. 练习 4：对偶函数就是对数似然。
+"""Exercise 4: the dual is maximum likelihood. 练习 4：对偶问题就是极大似然估计。
 
 F[x, y, i] = f_i(x, y), joint[x, y] = P̃(x, y).
 """
