@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DEMO := build/demo
+
+.PHONY: demo test lint
+
+# The note holds a mistake on purpose, so `check` has to exit with 1.
+demo: $(VENV)/installed
+	$(BIN)/stepcheck grade examples/class --out $(DEMO)/class
+	$(BIN)/stepcheck check examples/note.md --html $(DEMO)/note.html; test $$? -eq 1
+	@echo
+	@echo "Open these in a browser:"
+	@echo "  the class  $(abspath $(DEMO))/class/index.html"
+	@echo "  the note   $(abspath $(DEMO))/note.html"
+
+test: $(VENV)/installed
+	$(BIN)/pytest tests
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
