@@ -24,6 +24,8 @@ _MACROS = {
     "T": r"\top",
 }
 _GRID = r"[pbvBV]?matrix|smallmatrix|[dr]?cases|array"
+_FUNCTIONS = "log|ln|exp|sum|prod|max|min|argmax|argmin|tanh"
+_LETTERS = "alpha|beta|gamma|delta|theta|lambda|sigma|omega|Psi"
 # At each place, the first pattern that matches is replaced; None keeps the text as it is.
 _TIDYING: list[tuple[str, str | None]] = [
     (rf"\\begin\{{(?:{_GRID})\}}.*?\\end\{{(?:{_GRID})\}}", None),
@@ -34,7 +36,7 @@ _TIDYING: list[tuple[str, str | None]] = [
     (r"\\[a-zA-Z]+|\\.", None),
     (r"%[^\n]*|[&$]", " "),
     (r"[\u200b-\u200f\u2060\ufeff]", ""),
-    (r"(?<![a-zA-Z])(?:log|ln|exp|sum|prod|max|min|tanh)(?![a-z])", r"\{} "),
+    (rf"(?<![a-zA-Z])(?:{_FUNCTIONS}|{_LETTERS})(?![a-z])", r"\{} "),
     (r"[\u3000-\u9fff\uff00-\uffef]+", r"\text{{{}}}"),
     ("#", r"\#"),
     (">=", r"\ge "),
@@ -43,8 +45,8 @@ _TIDYING: list[tuple[str, str | None]] = [
 ]
 _TIDY = re.compile("|".join(f"({pattern})" for pattern, _ in _TIDYING), re.DOTALL)
 _SIZED_BRACKET = re.compile(r"\\(?:left|right|middle)(?![a-zA-Z])\s*\.?")
-# LaTeX would set `e^(-z)`, `x**2` or `sigma(z)` as something other than what they mean.
-_PLAIN_TEXT = re.compile(r"\*\*|[\^_](?:\(|-\w|\d\d)|\A[^\\]*[a-z]{4}[^\\]*\Z")
+# LaTeX would set `e^(-z)`, `x**2` or `sqrt(x)` as something other than what they mean.
+_PLAIN_TEXT = re.compile(r"\*\*|[\^_](?:\(|-\w|\d\d)|(?<!\\)sqrt\(")
 
 
 def parse(before: str, term: str = "", after: str = "") -> Element | None:

@@ -8,7 +8,7 @@ from reports.messages import Document
 
 # Each verdict and status has a sign of its own, so that none is told by colour alone.
 VERDICT_SIGNS = {"right": "✓", "wrong": "✗", "loose": "≈", "given": "•", "undecided": "?", "unread": "!"}
-STATUS_SIGNS = {"correct": "✓", "partial": "½", "incorrect": "✗", "review": "?", "missing": "○"}
+STATUS_SIGNS = {"correct": "✓", "partial": "◐", "incorrect": "✗", "review": "?", "missing": "○"}
 SIGNS = VERDICT_SIGNS | STATUS_SIGNS | {"carried": "↳", "proved": "✓"}
 FAULTY = ("partial", "incorrect")
 RUN_FIELDS = ("call", "expected", "got", "traceback", "prints")

@@ -12,6 +12,7 @@ from reports.steps import (
     RUN_FIELDS,
     SIGNS,
     cut_at_span,
+    headline,
     needs_comment,
     number,
     parts_in_order,
@@ -59,6 +60,8 @@ def check_text(document: Document, lang: str) -> Text:
     ]
     if places:
         lines.append(Text(_say("report_first_mistake_at", lang, place=places[0]), "bold"))
+    if headline(document["files"]) == "headline_nothing" and any(file["steps"] for file in document["files"]):
+        lines += _wrapped(_say("report_nothing_decided", lang))
     counts = (
         Text(_say(f"count_{verdict}", lang, count=count), _STYLES[verdict] if count else "dim")
         for verdict, count in verdict_counts(document["files"]).items()
@@ -212,8 +215,7 @@ def _sentence(finding: Document, lang: str) -> str:
 
 
 def _file_error(file: Document, lang: str) -> str:
-    sentence, path = _sentence(file, lang), _one_line(file["path"])
-    return sentence if path in sentence else f"{path}: {sentence}"
+    return f"{_one_line(file['path'])}: {_sentence(file, lang)}"
 
 
 def _place(path: str, step: Document, lang: str) -> str:

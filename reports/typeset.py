@@ -1,7 +1,8 @@
 """Formulas, rows and sentences → markup that is safe to put in a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup, escape
@@ -10,7 +11,8 @@ from reports import mathml
 from reports.messages import Document, pieces
 from reports.steps import cut_at_span, visible
 
-_BREAK_BEFORE = set("=≠<>≤≥⩽⩾≈≡≔⇒⟹+−")
+_SIGNS = set("=≠<>≤≥⩽⩾≈≡≔⇒⟹+−")
+_OPENING, _CLOSING = set("([{"), set(")]}")
 _LONG = 24  # elements in a bracket, from which a narrow page may break inside it
 _TALL = ("mfrac", "munder", "munderover", "mtable")
 
@@ -41,7 +43,8 @@ def source(step: Document) -> Markup:
 
 def fix(latex: str) -> Markup:
     """An edit, typeset and as it should be typed."""
-    return _typeset(latex, "", "", False) + Markup(' <code class="fix">{}</code>').format(visible(latex))
+    shown = _typeset(latex, "", "", False) if set(latex) & set("\\^_") else Markup()
+    return shown + Markup(' <code class="fix">{}</code>').format(visible(latex))
 
 
 def sentence(finding: Document, lang: str) -> Markup:
@@ -59,35 +62,58 @@ def _typeset(before: str, term: str, after: str, display: bool) -> Markup:
     tree = mathml.parse(before, term, after)
     if tree is None:
         return Markup()
-    chunks: list[Element] = []
-    for element in _opened(tree):
-        is_sign = element.tag == "mo" and element.text in _BREAK_BEFORE and element.get("rspace") != "0"
-        if is_sign:
-            element.set("form", "infix")
-        if is_sign or not chunks:
-            chunks.append(Element("math", displaystyle=str(display).lower()))
-        chunks[-1].append(element)
-    markup = (tostring(chunk, encoding="unicode", short_empty_elements=False) for chunk in chunks)
-    return Markup("<wbr>".join(markup))
+    for group in filter(_is_bracketed, tree.iter()):
+        if not _is_tall(group):
+            # Chromium pads a bracket that may stretch, even where it need not.
+            group[0].set("stretchy", "false")
+            group[-1].set("stretchy", "false")
+    elements = list(_opened(tree))
+    edges = sorted({0, *_break_points(elements), len(elements)})
+    chunks = []
+    for start, end in pairwise(edges):
+        chunk = Element("math", displaystyle=str(display).lower())
+        chunk.extend(elements[start:end])
+        if start:
+            chunk[0].set("form", "infix")
+        chunks.append(tostring(chunk, encoding="unicode", short_empty_elements=False))
+    return Markup("<wbr>".join(chunks))
 
 
-def _opened(parent: Element) -> Iterator[Element]:
-    """The children, with long brackets opened up and given a fixed size."""
-    for child in parent:
-        ends = [child[0], child[-1]] if child.tag == "mrow" and len(child) > 2 and not child.attrib else []
-        inside = [element.tag for element in child.iter()]
-        if len(inside) < _LONG or "mtable" in inside or not _are_brackets(ends):
-            yield child
-            continue
-        is_tall = any(tag in _TALL for tag in inside)
-        for end in ends:
-            size = "2.2em" if is_tall else "1.2em"
-            end.attrib |= {"minsize": size, "maxsize": size}
-        yield ends[0]
-        for body in child[1:-1]:
-            yield from _opened(body) if body.tag == "mrow" and not body.attrib else [body]
-        yield ends[1]
+def _opened(elements: Iterable[Element]) -> Iterator[Element]:
+    """The elements, with each long `\\left … \\right` opened up and its brackets given a fixed size."""
+    for element in elements:
+        if _is_bracketed(element) and _is_long(element) and element.find(".//mtable") is None:
+            for bracket in element[0], element[-1]:
+                bracket.attrib |= {"minsize": "2.2em", "maxsize": "2.2em"}
+            yield from _opened(element)
+        else:
+            yield element
 
 
-def _are_brackets(ends: list[Element]) -> bool:
-    return [end.text for end in ends] in (["(", ")"], ["[", "]"], ["{", "}"])
+def _break_points(elements: Sequence[Element]) -> list[int]:
+    """The places of the signs, but for those inside short brackets."""
+    points: list[int] = []
+    openings = []
+    for index, element in enumerate(elements):
+        if element.text in _OPENING:
+            openings.append(index)
+        elif element.text in _CLOSING and openings:
+            start = openings.pop()
+            if not _is_long(elements[start:index]):
+                points = [point for point in points if point < start]
+        elif element.text in _SIGNS and element.get("rspace") != "0":
+            points.append(index)
+    return points
+
+
+def _is_bracketed(group: Element) -> bool:
+    is_plain_row = group.tag == "mrow" and len(group) > 1 and not group.attrib
+    return is_plain_row and group[0].text in _OPENING and group[-1].text in _CLOSING
+
+
+def _is_tall(group: Element) -> bool:
+    return any(element.tag in _TALL or element.get("minsize") for element in group.iter())
+
+
+def _is_long(elements: Iterable[Element]) -> bool:
+    return sum(1 for element in elements for _ in element.iter()) >= _LONG

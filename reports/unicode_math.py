@@ -11,6 +11,8 @@ _LOWERED = dict(zip("0123456789+−=()ijkmnt", "₀₁₂₃₄₅₆₇₈₉�
 _COMBINING = {"˜": "\u0303", "~": "\u0303", "ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "\u0332": "\u0304"}
 _SPACED = set("=≠<>≤≥⩽⩾≈≡≔∈←→⇒⟹⇔⟺+−×")
 _SCRIPTS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
+_SMALL = "".join([*_RAISED.values(), *_LOWERED.values(), *_COMBINING.values()])
+_ONE_FACTOR = re.compile(rf"[\d.]+|(?:[∂d]²?)?[\w∂][{_SMALL}]*")
 _BRACKETED = re.compile(r"\([^()]*\)")
 
 
@@ -50,7 +52,9 @@ def _row(element: Element, parts: list[str]) -> str:
     for child, part, following in zip(element, parts, [*parts[1:], ""], strict=False):
         if part == " − " and (not line.strip() or line.rstrip()[-1] in _SPACED | set("([{,")):
             part = "−"
-        is_factor = line[-1:].isalnum() or following.strip()[:1] not in _SPACED | {"", ")", "]", ","}
+        if re.search(r"[_^]\w$", line) and part[:1].isalnum():
+            line += " "
+        is_factor = line.rstrip()[-1:].isalnum() or following.strip()[:1] not in _SPACED | {"", ")", "]", ","}
         line += f"({part})" if child.tag == "mfrac" and is_factor else part
     return line
 
@@ -70,6 +74,8 @@ def _scripted(tag: str, base: str, scripts: list[str]) -> str:
     accent = _COMBINING.get(scripts[0], scripts[0])
     if tag == "mover" and len(accent) == 1 and unicodedata.combining(accent):
         return _grouped(base) + accent
+    if scripts[0] in ("⏟", "⏞"):
+        return f"({base})"
     line = base
     for sign, script in zip(_SCRIPTS[tag], scripts, strict=True):
         small = _RAISED if sign == "^" else _LOWERED
@@ -83,7 +89,4 @@ def _scripted(tag: str, base: str, scripts: list[str]) -> str:
 
 def _grouped(text: str) -> str:
     text = text.strip()
-    is_one_factor = re.fullmatch(
-        r"[\d.]+|[∂d]?²?[^\s/][\u0300-\u036f₀-₉ᵢⱼₖₘₙₜ⁰¹²³⁴-⁹]*(?:_\w)?(?:\([^()]*\))?", text
-    )
-    return text if is_one_factor or _BRACKETED.fullmatch(text) else f"({text})"
+    return text if _ONE_FACTOR.fullmatch(text) or _BRACKETED.fullmatch(text) else f"({text})"

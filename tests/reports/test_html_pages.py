@@ -1,0 +1,153 @@
+import base64
+import hashlib
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+from report_documents import OUTLINE, check, finding, mark, results, step, student
+
+from reports import LANGUAGES, overview
+from reports.messages import WORDING, catalogue
+from reports.pages import check_page, class_page, student_page
+
+EXAMPLE = {"values": {"w": "(1, -2)"}, "left": "-0.5", "right": "0.5"}
+SLIP = step("= ⟦-a⟧", "wrong", line=9, counterexample=EXAMPLE, mistake=finding("legend_loose"))
+
+
+def parsed(page):
+    return BeautifulSoup(page, "html.parser")
+
+
+def texts(page, selector):
+    return [" ".join(element.get_text(" ").split()) for element in page.select(selector)]
+
+
+def pages_with(text, lang):
+    """All three pages, with `text` in every place that a user can fill."""
+    said = finding(part=text, link=text)
+    example = {"values": {text: text}, "left": text, "right": text}
+    evidence = {"reading": rf"\operatorname{{{text}}}", "fix": text, "mistake": said, "remarks": [said]}
+    rows = [step(text), step(f"⟦{text}⟧", "wrong", counterexample=example, **evidence)]
+    run = dict.fromkeys(("call", "expected", "got", "traceback", "prints"), text)
+    override = {"points": 1, "comment": text}
+    answer = {"file": text, "steps": rows, "details": [said], "hints": [said], "run": run, **said}
+    one = student(text, p2b=mark("partial", 1, override=override, **answer), p2e=mark("review", 0, **answer))
+    one |= {"name": text, "report": text, "flags": [said]}
+    review = [{"group": text, "part": "2e", "students": [text]}]
+    return [
+        check_page(check(*rows, path=text), lang),
+        student_page(one, OUTLINE, lang),
+        class_page(results(one, unclaimed=[text], review=review, isolation=text), lang),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ['"></title><script>a</script><img onerror=a>', "javascript:a", "//b.test/\udcff"]
+)
+def test_a_users_text_stays_text(text):
+    for html in pages_with(text, "en"):
+        page = parsed(html.encode())
+        assert text.rstrip("\udcff") in page.main.get_text()
+        assert not page.select("main script, head script, img, [onerror]")
+        assert not [link for link in page.select("a") if re.match(r"/|\w+:", link["href"])]
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_pages_are_worded_and_fetch_nothing(lang):
+    for html in pages_with("x", lang):
+        page = parsed(html)
+        assert page.html["lang"].startswith(lang)
+        assert not page.select("[src], link")
+        assert re.findall(r"url\((\w+):", html) == ["data"]
+        assert not re.findall(r"\b[a-z]{3,}_[a-z_]{3,}\b", page.main.get_text())
+
+
+def test_every_sentence_that_a_template_names_exists():
+    sources = [file.read_text("utf-8") for file in (WORDING.parent / "templates").iterdir()]
+    named = {code for source in sources for code in re.findall(r"""say\(["'](\w+)["'][,)]""", source)}
+    assert named
+    assert named <= catalogue("en").keys()
+
+
+def test_the_class_pages_policy_admits_its_script():
+    page = parsed(class_page(results(), "en"))
+    digest = base64.b64encode(hashlib.sha256(page.script.string.encode()).digest()).decode()
+    assert f"'sha256-{digest}'" in page.select_one("[http-equiv]")["content"]
+
+
+def test_a_mistake_far_down_is_shown_first_under_the_row_before_it():
+    page = parsed(check_page(check(*[step("= b", line=n) for n in range(1, 9)], SLIP), "en"))
+    assert texts(page, "section:first-of-type .place") == ["line 8", "line 9"]
+    assert texts(page, ".lead [open] .example tr") == ["w (1, -2)", "Left side -0.5", "Right side 0.5"]
+    assert "wrong" in page.select_one(page.nav.a["href"])["class"]
+
+
+def test_verdicts_differ_in_words():
+    rows = [step("a=b", proved=True), step("a=b", code="carried"), step("a=b"), step("a=b", "loose")]
+    assert texts(parsed(check_page(check(*rows), "en")), ".row .badge") == [
+        "✓ proved",
+        "↳ carried",
+        "✓ right",
+        "≈ loose",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "headline"),
+    [
+        ([], "Nothing could be checked"),
+        (["given", "unread"], "Nothing could be checked"),
+        (["right", "given"], "No mistake found"),
+        (["right", "undecided"], "No mistake found, but not everything could be checked"),
+        (["right", "wrong"], "One step is wrong"),
+        (["wrong", "wrong"], "2 steps are wrong"),
+    ],
+)
+def test_the_headline_promises_no_more_than_was_checked(verdicts, headline):
+    assert texts(parsed(check_page(check(*(step("a=b", v) for v in verdicts)), "en")), "h1") == [headline]
+
+
+def test_a_students_page_leads_with_the_first_mistake():
+    failed = mark("incorrect", 0, run={"call": "nll(w)"})
+    page = parsed(student_page(student(p2b=mark("missing", 0), p2e=failed), OUTLINE, "en"))
+    assert page.section.a["href"] == "#part-2e"
+    assert texts(page, ".lead pre") == ["nll(w)"]
+    assert texts(page, ".part[open] h3") == ["2e"]
+
+
+def test_a_page_of_right_answers_has_no_mistake_to_lead_with():
+    page = parsed(student_page(student(p2b=mark()), OUTLINE, "en"))
+    assert texts(page, ".lead, .part h3") == ["2b"]
+
+
+def test_a_review_group_comes_with_its_line_for_the_overrides():
+    answers = [student(id, p2b=mark("review", 0, values={"link": "files/scan 1.pdf"})) for id in "ab"]
+    review = [{"group": "g1", "part": "2b", "students": ["a", "b"]}]
+    page = parsed(class_page(results(*answers, review=review), "en"))
+    assert texts(page, "#review output") == ["g1,2b,4,"]
+    links = [link["href"] for link in page.select("#review a")]
+    assert links == ["files/scan%201.pdf", "students/a.html#part-2b", "students/b.html#part-2b"]
+
+
+def test_the_sheet_tells_an_unjudged_answer_from_a_zero():
+    overridden = mark("partial", 1.5, override={"points": 1.5, "comment": ""})
+    one = student("a", p2b=mark("review", 0), p2e=mark("incorrect", 0))
+    other = student("b", p2b=mark("missing", 0), p2e=overridden)
+    assert texts(parsed(class_page(results(one, other), "en")), ".sheet tbody tr") == [
+        "a 0 ? 0",
+        "b 1.5 ○ 1.5*",
+    ]
+
+
+def test_mistakes_are_counted_by_kind_with_the_commonest_first():
+    marks = [mark("incorrect", 0), mark("partial", 2, steps=[SLIP]), mark("partial", 2, steps=[SLIP]), mark()]
+    students = [student(id, p2b=answer) for id, answer in zip("abcd", marks, strict=True)]
+    part = overview.part_overview(OUTLINE[0]["parts"][0], students)
+    found = [(mistake.finding["code"], mistake.count, mistake.student["id"]) for mistake in part.mistakes]
+    assert found == [("legend_loose", 2, "b"), ("badge_incorrect", 1, "a")]
+    assert (part.mean, part.statuses) == (2, {"correct": 1, "partial": 2, "incorrect": 1})
+
+
+def test_the_top_band_of_the_distribution_includes_full_marks():
+    spread = overview.distribution([{"points": points, "max": 50} for points in (0, 4.5, 5, 45, 50)])
+    assert (spread.bands, spread.median) == ([2, 1, 0, 0, 0, 0, 0, 0, 0, 2], 5)
