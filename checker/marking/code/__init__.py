@@ -1,5 +1,14 @@
-"""Marks code answers by comparing them with a reference."""
+"""Marks code answers by comparing them with a reference.
+
+part, domains     the table in exercise.toml
+draws, cases      the inputs: drawn by hypothesis (strategies), stored, then scaled to each size of score
+reference         what the right and the wrong versions return
+statements        a student's file, cut up and compiled; sources picks the file and the statements to run
+judge             runs them in the sandbox, then compare, mistakes and feedback make the mark
+"""
 
 from checker.marking.code.part import CodePart
+from checker.marking.code.parts import mark_code_parts, reference_for
+from checker.sandbox.canary import isolation
 
-__all__ = ["CodePart"]
+__all__ = ["CodePart", "isolation", "mark_code_parts", "reference_for"]

@@ -1,0 +1,76 @@
+"""A student's results beside the reference's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from checker.marking.code.cases import Case
+from checker.marking.code.domains import Array
+from checker.sandbox.job import Returned
+from checker.sandbox.supervise import Result
+
+
+class Tolerance(NamedTuple):
+    relative: float
+    absolute: float
+
+
+RIGHT = Tolerance(1e-6, 1e-9)
+# The right formula with an ε in it or a loop that stops early. No wrong formula is always this near.
+NEAR = Tolerance(1e-3, 1e-4)
+
+
+def agrees(got: Array | None, expected: Array, tolerance: Tolerance) -> bool:
+    if got is None or not shape_fits(got.shape, expected.shape):
+        return False
+    allowed = np.maximum(tolerance.relative * np.abs(expected), tolerance.absolute)
+    with np.errstate(all="ignore"):
+        return bool((np.abs(got.reshape(expected.shape) - expected) <= allowed).all())
+
+
+def shape_fits(got: tuple[int, ...], expected: tuple[int, ...]) -> bool:
+    """Code that squeezes its result loses axes on the smallest cases only, and is not wrong for that."""
+    squeezed = tuple(length for length in expected if length != 1)
+    return got in (expected, squeezed) or (not squeezed and set(got) == {1})
+
+
+def value_of(result: Result) -> Array | None:
+    if not isinstance(result, Returned) or result.shape is None:
+        return None
+    if not result.data or len(result.data) != 8 * math.prod(result.shape):
+        return None
+    return np.frombuffer(result.data, "<f8").reshape(result.shape)
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    result: Result
+    got: Array | None
+    expected: Array
+
+    def passes(self, tolerance: Tolerance = RIGHT) -> bool:
+        return agrees(self.got, self.expected, tolerance)
+
+    @property
+    def changed(self) -> list[str]:
+        positions = self.result.changed if isinstance(self.result, Returned) else []
+        return [name for position, name in enumerate(self.case.arguments) if position in positions]
+
+
+def pair_up(cases: Sequence[Case], results: Sequence[Result], expected: Sequence[Array]) -> list[Trial]:
+    """As far as the results go: they end with the first call that did not return."""
+    rows = zip(cases, results, expected, strict=False)
+    return [Trial(case, result, value_of(result), value) for case, result, value in rows]
+
+
+def closest_version(versions: Sequence[list[Trial]]) -> int:
+    """An answer has to follow one right version throughout."""
+
+    def agreement(index: int) -> list[int]:
+        return [sum(trial.passes(tolerance) for trial in versions[index]) for tolerance in (NEAR, RIGHT)]
+
+    return max(range(len(versions)), key=agreement) if len(versions) > 1 else 0

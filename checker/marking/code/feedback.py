@@ -1,0 +1,121 @@
+"""What went wrong in a call, as a finding and as text that the student can paste."""
+
+from typing import Any
+
+import numpy as np
+
+from checker.findings import Finding
+from checker.marking.code.compare import Trial, shape_fits
+from checker.marking.code.domains import Array
+from checker.marking.code.sources import CodeAnswer
+from checker.marking.code.statements import Statement
+from checker.sandbox.job import LIBRARIES, Error, Limits, Raised, Returned
+from checker.sandbox.supervise import SCRATCH_FILES, Outcome, Stopped
+
+_SHOWN_LINE = 200
+_ERRORS = {
+    "NotImplementedError": "code_unfinished",
+    "PermissionError": "code_refused",
+    "EOFError": "code_asks_for_input",
+    "SystemExit": "code_ended",
+}
+
+
+def describe(trial: Trial, limits: Limits) -> Finding:
+    match trial.result:
+        case Stopped(cause):
+            return _stopped(cause, limits)
+        case Raised(error):
+            return describe_error(error, limits)
+        case Returned(shape=None, type_name="NoneType"):
+            return Finding("code_returns_nothing")
+        case Returned(shape=None, type_name=name):
+            return Finding("code_not_numbers", {"type": name})
+        case Returned(shape=tuple(shape)) if not shape_fits(shape, trial.expected.shape):
+            return Finding("code_shape", {"got": str(shape), "expected": str(trial.expected.shape)})
+    return Finding("code_differs")
+
+
+def _stopped(cause: str, limits: Limits) -> Finding:
+    limit = {
+        "call_time": limits.call_seconds,
+        "part_time": limits.part_seconds,
+        "memory": limits.memory_mb,
+        "output": limits.output_mb,
+        "files": SCRATCH_FILES,
+    }.get(cause)
+    return Finding(f"code_{cause}", {} if limit is None else {"limit": f"{limit:g}"})
+
+
+def describe_error(error: Error | Stopped, limits: Limits) -> Finding:
+    if isinstance(error, Stopped):
+        return _stopped(error.cause, limits)
+    if error.kind == "MemoryError":
+        return _stopped("memory", limits)
+    if error.kind == "ModuleNotFoundError":
+        return Finding("code_import", {"module": error.name, "libraries": ", ".join(LIBRARIES)})
+    return Finding(_ERRORS.get(error.kind, "code_raised"), {"error": _headline(error)})
+
+
+def load_failures(answer: CodeAnswer, outcome: Outcome, limits: Limits) -> list[tuple[Statement, Finding]]:
+    """The statements that the function may need and that did not run, in the order of the files."""
+    failures = []
+    for number, statement in enumerate(answer.statements):
+        if statement.syntax_error:
+            values = {"file": statement.place, "line": str(statement.line)}
+            failures.append(
+                (statement, Finding("code_syntax", values | {"error": statement.syntax_error.msg}))
+            )
+        elif error := outcome.load_failures.get(number):
+            failures.append((statement, describe_error(error, limits)))
+    return failures
+
+
+def show_statement(answer: CodeAnswer, statement: Statement, outcome: Outcome) -> str:
+    """The traceback of a statement that did not load."""
+    error = outcome.load_failures.get(answer.statements.index(statement))
+    if isinstance(error, Error) and error.frames:
+        return _traceback(answer, error)
+    where = _frame(answer, statement.place, statement.line, "<module>")
+    if fault := statement.syntax_error:
+        return f"{where}\n{type(fault).__name__}: {fault.msg}"
+    return where
+
+
+def show_trial(answer: CodeAnswer, trial: Trial) -> dict[str, str]:
+    arguments = trial.case.arguments
+    call = [f"{name} = {_literal(value)}" for name, value in arguments.items()]
+    return {
+        "call": "\n".join([*call, f"{answer.program.function}({', '.join(arguments)})"]),
+        "expected": _shown(trial.expected),
+        "got": "" if trial.got is None else _shown(trial.got),
+        "traceback": _traceback(answer, trial.result.error) if isinstance(trial.result, Raised) else "",
+        "prints": trial.result.prints,
+    }
+
+
+def _literal(value: Any) -> str:
+    return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
+
+
+def _shown(value: Array) -> str:
+    """Eight digits show any difference that counts, and hide those between one machine and another."""
+
+    def number(x: Any) -> str:
+        return f"{(round(x, 12) if abs(x) < 1 else x) + 0.0:.8g}"
+
+    return np.array2string(value, separator=", ", threshold=100, formatter={"float_kind": number})
+
+
+def _traceback(answer: CodeAnswer, error: Error) -> str:
+    frames = [_frame(answer, *frame) for frame in dict.fromkeys(error.frames)]
+    return "\n".join([*frames, _headline(error)])
+
+
+def _frame(answer: CodeAnswer, place: str, line: int, function: str) -> str:
+    text = answer.line(place, line).strip()[:_SHOWN_LINE]
+    return f'File "{place}", line {line}, in {function}\n    {text}'
+
+
+def _headline(error: Error) -> str:
+    return f"{error.kind}: {error.message}".removesuffix(": ")[: 2 * _SHOWN_LINE]

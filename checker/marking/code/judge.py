@@ -1,0 +1,135 @@
+"""One answer to one code part → its mark."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from checker.findings import Finding, FindingError
+from checker.marking.code import feedback
+from checker.marking.code.cases import Case, build_case, simpler_draws
+from checker.marking.code.compare import NEAR, Trial, closest_version, pair_up
+from checker.marking.code.mistakes import name_mistakes
+from checker.marking.code.reference import Reference
+from checker.marking.code.sources import CodeAnswer
+from checker.marking.marks import Mark, Status
+from checker.sandbox.job import Limits, Raised
+from checker.sandbox.supervise import Outcome, Stopped, run
+
+_FLAWED_SHARE = 2 / 3  # for the right formula that overflows, clips or changes its inputs
+_SHRINK_ROUNDS = 8
+_SHRINK_SECONDS = 0.5  # a slower function is not run again just for a shorter example
+_NOT_FOUND = ("NameError", "AttributeError")
+_SHOWN_FAILURES = 3
+
+
+@dataclass(frozen=True)
+class Judge:
+    reference: Reference
+    answer: CodeAnswer
+    limits: Limits
+    shrink: bool
+
+    def mark(self) -> Mark | None:
+        """None if the name turns out to be no function."""
+        cases = self.reference.cases
+        outcome = self._run(cases)
+        if not outcome.results:
+            return self._unloaded(outcome, self.reference.part.function)
+        versions = [pair_up(cases, outcome.results, values) for values in self.reference.expected]
+        version = closest_version(versions)
+        trials = versions[version]
+
+        def smallest(shows: Callable[[Trial], bool]) -> Trial | None:
+            trial = next(filter(shows, trials), None)
+            can_shrink = self.shrink and outcome.seconds < _SHRINK_SECONDS
+            return self._shrunk(trial, version, shows) if trial and can_shrink else trial
+
+        changing = next((trial for trial in trials if trial.changed), None)
+        changes = (
+            [Finding("code_changes_inputs", {"arguments": ", ".join(changing.changed)})] if changing else []
+        )
+        if wrong := smallest(lambda trial: trial.case.is_mild and not trial.passes(NEAR)):
+            return self._wrong(wrong, trials, outcome, changes)
+        if flawed := smallest(lambda trial: not trial.passes()):
+            finding, hints = self._flaw(flawed)
+            return self._mark("partial", finding, feedback.show_trial(self.answer, flawed), changes, hints)
+        if changing:
+            shown = feedback.show_trial(self.answer, changing)
+            return self._mark("partial", changes[0], shown, hints=[Finding("code_in_place")])
+        return self._mark("correct", Finding("code_correct", {"cases": str(len(cases))}))
+
+    def _run(self, cases: Sequence[Case]) -> Outcome:
+        return run(self.answer.program, [tuple(case.arguments.values()) for case in cases], self.limits)
+
+    def _wrong(self, trial: Trial, trials: list[Trial], outcome: Outcome, changes: list[Finding]) -> Mark:
+        error = trial.result.error if isinstance(trial.result, Raised) else None
+        if error and error.kind in _NOT_FOUND and (cause := self._unloaded(outcome, error.name)):
+            return cause
+        finding = feedback.describe(trial, self.limits)
+        details = changes + [
+            Finding("code_line_skipped", {"file": statement.place, "line": str(statement.line)})
+            for statement, _ in feedback.load_failures(self.answer, outcome, self.limits)[:_SHOWN_FAILURES]
+        ]
+        shown = feedback.show_trial(self.answer, trial)
+        return self._mark("incorrect", finding, shown, details, name_mistakes(self.reference, trials))
+
+    def _unloaded(self, outcome: Outcome, name: str) -> Mark | None:
+        """Blames the statement that should have defined the name, if it did not run."""
+        failures = feedback.load_failures(self.answer, outcome, self.limits)
+        for statement, finding in failures:
+            if statement.binds(name) or statement.binds("*"):
+                shown = dict.fromkeys(("call", "expected", "got", "prints"), "")
+                shown["traceback"] = feedback.show_statement(self.answer, statement, outcome)
+                return self._mark("incorrect", finding, shown)
+        return None
+
+    def _flaw(self, trial: Trial) -> tuple[Finding, list[Finding]]:
+        if trial.case.is_mild:
+            return Finding("code_imprecise"), [Finding("code_imprecise_why")]
+        if isinstance(trial.result, Stopped):
+            return feedback.describe(trial, self.limits), [Finding("code_overflow_why")]
+        if trial.got is None or not np.isfinite(trial.got).all():
+            return Finding("code_overflows"), [Finding("code_overflow_why")]
+        return Finding("code_clips"), [Finding("code_clips_why")]
+
+    def _shrunk(self, trial: Trial, version: int, shows: Callable[[Trial], bool]) -> Trial:
+        """A simpler case that fails in the same way. It never changes the mark."""
+        part, failure = self.reference.part, feedback.describe(trial, self.limits).code
+        for _ in range(_SHRINK_ROUNDS):
+            simpler = [
+                build_case(part, draw, trial.case.level) for draw in simpler_draws(part, trial.case.draw)
+            ]
+            try:
+                cases = self.reference.admitted(simpler)
+                expected = self.reference.right_values(cases)[version]
+            except FindingError:  # the reference need only work on the cases that decide the mark
+                break
+            outcome = self._run(cases) if cases else Outcome()
+            failing = filter(shows, pair_up(cases, outcome.results, expected))
+            alike = next((t for t in failing if feedback.describe(t, self.limits).code == failure), None)
+            trial = alike or trial
+            if alike is None or outcome.seconds > _SHRINK_SECONDS:
+                break
+        return trial
+
+    def _mark(
+        self,
+        status: Status,
+        finding: Finding,
+        shown: dict[str, str] | None = None,
+        details: Sequence[Finding] = (),
+        hints: Sequence[Finding] = (),
+    ) -> Mark:
+        part = self.reference.part
+        return Mark(
+            status=status,
+            points=round(part.points * {"correct": 1, "partial": _FLAWED_SHARE}.get(status, 0), 2),
+            max=part.points,
+            code=finding.code,
+            values={"function": part.function} | finding.values,
+            file=self.answer.file,
+            details=[Finding(each.code, {"function": part.function} | each.values) for each in details],
+            hints=list(hints),
+            run=shown,
+        )
