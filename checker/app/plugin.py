@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from checker.app.console import coloured, printable
 from checker.app.options import default_language, write_page
 from checker.app.workspace import Handed, read_answers, read_workspace
 from checker.findings import Finding, FindingError
-from checker.marking.course import Exercise, load_exercise, outline, refuse_repeated_names
+from checker.marking.course import Exercise, exercise_folders, load_exercise, outline, refuse_repeated_names
 from checker.marking.marks import Mark
 from checker.marking.submission import mark_submission
 from pytest_stepcheck import holds_exercises, is_exercise
@@ -26,10 +27,15 @@ _MARKED = pytest.StashKey[list["ExerciseFolder"]]()
 
 class ExerciseFolder(pytest.Directory):
     exercise: Exercise
+    course: list[
+        Exercise
+    ]  # it tells the other exercises' files from stray answers, even if they are not selected
 
     def collect(self) -> Iterator["AnswerFile"]:
         try:
             self.exercise = load_exercise(self.path)
+            self.course = _sound_exercises([*exercise_folders(self.path.parent), self.path])
+            refuse_repeated_names(self.course)
         except FindingError as error:
             raise self.CollectError(_say(error.finding, self.config)) from None
         for name in dict.fromkeys(map(self.exercise.answer_file, self.exercise.parts)):
@@ -43,11 +49,14 @@ class ExerciseFolder(pytest.Directory):
     @cached_property
     def marks(self) -> dict[str, Mark]:
         """The selected parts are marked together, on the first one's turn."""
-        parts = _parts(self.session)
+        parts = (item for item in self.session.items if isinstance(item, PartTest))
         selected = [part.name for part in parts if part.folder.path == self.path]
-        marks = mark_submission(_exercises(parts), self.handed.files, selected, shrink=True)
-        for mark in marks.values():
-            mark.file = mark.file and _from_here(self.handed.root / mark.file, self.config)
+        marks = mark_submission(self.course, self.handed.files, selected, shrink=True)
+        for part_id, mark in marks.items():
+            if mark.file:
+                mark.file = _from_here(self.handed.root / mark.file, self.config)
+            elif mark.status == "missing" and not self.config.option.answers:
+                mark.file = _from_here(self.path / self.exercise.answer_file(part_id), self.config)
         self.config.stash.setdefault(_MARKED, []).append(self)
         return marks
 
@@ -100,6 +109,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--lang", choices=LANGUAGES, help="language of the messages (default: from the locale)")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    if (answers := _answers_option(config)) and not answers.exists():
+        raise pytest.UsageError(
+            _say(Finding("answers_folder_missing", {"folder": config.option.answers}), config)
+        )
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if is_exercise(path):
@@ -110,16 +126,6 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     return True if _is_course(collection_path.parent) and not is_exercise(collection_path) else None
-
-
-def pytest_collection_finish(session: pytest.Session) -> None:
-    answers = _answers_option(session.config)
-    try:
-        if answers and not answers.exists():
-            raise FindingError("answers_folder_missing", folder=session.config.option.answers)
-        refuse_repeated_names(_exercises(_parts(session)))
-    except FindingError as error:
-        raise pytest.UsageError(_say(error.finding, session.config)) from None
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -170,12 +176,14 @@ def _is_course(folder: Path) -> bool:
     return folder.name == "exercises" and holds_exercises(folder)
 
 
-def _parts(session: pytest.Session) -> list[PartTest]:
-    return [item for item in session.items if isinstance(item, PartTest)]
-
-
-def _exercises(parts: list[PartTest]) -> list[Exercise]:
-    return list({part.folder.exercise.folder: part.folder.exercise for part in parts}.values())
+def _sound_exercises(folders: list[Path]) -> list[Exercise]:
+    """A mistake in an exercise.toml is reported when that exercise is selected, and stops no other."""
+    exercises = {}
+    for folder in folders:
+        with suppress(FindingError):
+            exercise = load_exercise(folder)
+            exercises[exercise.folder] = exercise  # a student's backup copy is the same exercise
+    return list(exercises.values())
 
 
 def _answers_option(config: pytest.Config) -> Path | None:

@@ -23,6 +23,7 @@ _PICTURE = re.compile(
 )
 _SPACING = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[\[\]()\\,;]|&")
 _PLACEHOLDER = re.compile(r"\\[lc]?dots|\bto ?do\b|\byour answer(?: here)?\b|待填写?|待完成", re.IGNORECASE)
+_MATHEMATICS = re.compile(r"[=$\\^_/]|\d\.\d|!\[|<img")  # a note such as "see the notebook" has none
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}")
 
 
@@ -45,11 +46,9 @@ class AnswerSearch:
         self._doubts: dict[str, Doubt] = {}
         self._empty: list[str] = []
         self._without_headings: list[str] = []
-        self._titles = {
-            _first_line(_course_passages(exercise.folder / name))
-            for exercise in exercises
-            for name in STATEMENTS.values()
-        }
+        self._statements = [
+            _course_passages(exercise.folder / name) for exercise in exercises for name in STATEMENTS.values()
+        ]
         for name, data in files.items():
             self._read(name, data)
         self._doubt_files_without_headings()
@@ -67,11 +66,12 @@ class AnswerSearch:
         stub = find_sections(_course_passages(exercise.folder / exercise.answer_file(part_id)), self._ids)
         untouched = _essence(_answer("", stub.get(part_id, [])).passages)
 
-        def rank(answer: Answer) -> tuple[bool, bool, bool]:
+        def rank(answer: Answer) -> tuple[bool, ...]:
             path = PurePosixPath(answer.file)
             own_name = path.name.lower() == exercise.answer_file(part_id).lower()
             in_place = own_name and path.parent.name == exercise.name
-            return _essence(answer.passages) != untouched, own_name, in_place
+            text = _essence(answer.passages)
+            return text != untouched, _MATHEMATICS.search(text) is not None, own_name, in_place
 
         best = max(map(rank, found))
         different: dict[str, Answer] = {}
@@ -114,8 +114,9 @@ class AnswerSearch:
                 self._doubts[name] = Doubt(finding, (error.finding,), *kinds)
             return
         if self._is_statement(name, passages):
-            return
-        if sections := find_sections(passages, self._ids):
+            if any(_adds_mathematics(passages, statement) for statement in self._statements):
+                self._doubts[name] = Doubt(Finding("answer_in_statement", {"file": name}), code=False)
+        elif sections := find_sections(passages, self._ids):
             self._sections[name] = sections
         elif any(re.search(r"[=$]", passage.text) for passage in passages if passage.kind == "markdown"):
             self._without_headings.append(name)
@@ -124,15 +125,15 @@ class AnswerSearch:
         """A README elsewhere and under another title is the student's own."""
         path = PurePosixPath(name)
         if "readme" not in path.name.lower():
-            return False
+            return passages in self._statements
         in_exercise = any(path.parent.name == exercise.name for exercise in self._exercises)
-        return in_exercise or _first_line(passages) in self._titles
+        return in_exercise or _first_line(passages) in map(_first_line, self._statements)
 
     def _doubt_files_without_headings(self) -> None:
         """Beside a proper answer sheet, such a file is taken for the student's notes."""
         for name in self._without_headings:
             own_name = any(posixpath.basename(name) == f"{exercise.stem}.md" for exercise in self._exercises)
-            if own_name or not self._sections:
+            if own_name or not (self._sections or "readme" in name.lower()):
                 self._doubts[name] = Doubt(Finding("answers_without_headings", {"file": name}), code=False)
 
     def _clear_placed_pictures(self) -> None:
@@ -174,6 +175,14 @@ def _is_blank(passages: Iterable[Passage]) -> bool:
 
 def _essence(passages: Iterable[Passage]) -> str:
     return "".join(word for passage in passages for word in passage.text.split())
+
+
+def _adds_mathematics(passages: Sequence[Passage], statement: Sequence[Passage]) -> bool:
+    """Whether this is the whole statement with rows added, and not merely another edition of it."""
+    lines, asked = (
+        {line.strip() for each in text for line in each.text.split("\n")} for text in (passages, statement)
+    )
+    return bool(asked) and asked < lines and any(map(_MATHEMATICS.search, lines - asked))
 
 
 def _first_line(passages: Sequence[Passage]) -> str:

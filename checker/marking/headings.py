@@ -26,7 +26,9 @@ _AND = re.compile(r"\)?\s*(?:[,/&+、和与]|and\b|(?P<through>[-–~至到]))\s
 _NUMBER = re.compile(r"(\d+)(?![\w.]?\d|[a-z])", re.IGNORECASE)
 _LETTER = re.compile(r"([a-z])(?:[).:、】]|\s*$)", re.IGNORECASE)
 # A line that opens with a bold or punctuated label: **2b**, 2b., 2b), (2b), 【2b】.
-_LABEL = re.compile(r"\s*(?:[-*] )?(?:(\*\*|__).{1,80}?\1|.{1,16}?(?:[):：）、】]|\.(?!\d)|$))")
+_LABEL = re.compile(
+    r"\s*(?:[-*] )?(?:(\*\*|__).{1,80}?\1|.{1,16}?(?:[):：）、】]|\.(?!\d))|\w+(?= *$| +[$\d]))"
+)
 _LABEL_BEFORE_VALUE = re.compile(r"[#\s]*\S{1,8}?[\s:：]+(?=.*\d\.\d{3})")  # "## 1d: 0.426"
 _DIMENSIONS = re.compile(r"[123]D [a-z]")  # "2D example"
 _ANY_ID = r"\d{1,2}[a-j]"

@@ -1,0 +1,26 @@
+import os
+import shutil
+import subprocess
+import sysconfig
+
+import pytest
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs an installed command as a user would, in a scratch folder."""
+
+    def run(command, *arguments, cwd=tmp_path, stdin=b"", **variables):
+        done = subprocess.run(
+            [shutil.which(command, path=sysconfig.get_path("scripts")), *map(str, arguments)],
+            cwd=cwd,
+            input=stdin,
+            capture_output=True,
+            env={**os.environ, "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8", **variables},
+        )
+        encoding = variables.get("PYTHONIOENCODING", "utf-8")
+        done.stdout, done.stderr = done.stdout.decode(encoding), done.stderr.decode(encoding)
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
