@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl._arrays import Array
+from reference_impl.objective import LogLinear, checked_samples
 
 
 def sigmoid(z: ArrayLike) -> Array:
@@ -38,3 +39,9 @@ def nll_hessian(w: Array, X: Array) -> Array:
     z = X @ w
     # σ(−z) keeps the digits that 1 − σ(z) loses when z is large.
     return (X.T * (sigmoid(z) * sigmoid(-z))) @ X
+
+
+def objective(X: ArrayLike, y: ArrayLike, l2: ArrayLike = 0.0) -> LogLinear:
+    """nll / N + ½ l2 ‖w‖², for `train`: the log-linear model with f(x, 1) = x and f(x, 0) = 0."""
+    X, counts = checked_samples(X, y, classes=2)
+    return LogLinear(np.stack([np.zeros_like(X), X], axis=1), counts, l2)
