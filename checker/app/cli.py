@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from checker.app.check import check
+from checker.app.grade import grade, gradescope
 from checker.app.options import lang_option, refuse
 from checker.findings import FindingError
 from reports import message
@@ -45,3 +46,5 @@ def init(folder: Path, lang: str) -> None:
 
 
 main.add_command(check)
+main.add_command(grade)
+main.add_command(gradescope)

@@ -1,0 +1,123 @@
+"""Submissions → marks. Only what is new or changed is marked, and only a few are in memory at a time."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from checker.classroom.archives import ANSWER_SUFFIXES, Unpacked, unpack
+from checker.classroom.assignment import Assignment, digest
+from checker.classroom.exports import Submission
+from checker.classroom.output import Output
+from checker.classroom.pools import Pool, Reply
+from checker.classroom.review import group_id
+from checker.classroom.worker import Outcome
+from checker.findings import Finding
+from checker.marking.marks import Mark
+from checker.reading.files import MEGABYTE, NOTEBOOK_LIMIT, suffix_of
+
+GRADER_FAILURES = frozenset({"code_not_run", "marking_failed", "worker_died"})
+_BYTES_IN_FLIGHT = 100 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Marked:
+    submission: Submission
+    marks: dict[str, Mark]
+    groups: dict[str, str]  # for every part under review
+    flags: list[Finding]
+    isolation: str
+    is_fresh: bool
+
+
+@dataclass(frozen=True)
+class _Job:
+    submission: Submission
+    unpacked: Unpacked
+    contents: str  # a digest of the files
+    key: str  # of the files, the course and the checker
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.unpacked.files.values()))
+
+
+def mark_all(
+    submissions: Iterable[Submission], assignment: Assignment, pool: Pool, output: Output
+) -> Iterator[Marked]:
+    fingerprint = assignment.fingerprint()
+    pending: dict[Reply, _Job] = {}
+
+    def finish_one() -> Marked:
+        reply = next(iter(wait(pending, return_when=FIRST_COMPLETED).done))
+        job, data = pending.pop(reply), pool.result(reply)
+        outcome = outcome_of(data, assignment)
+        # A failure of ours may pass, so it is tried again in the next run.
+        if data and not any(mark.code in GRADER_FAILURES for mark in outcome.marks.values()):
+            output.remember(job.key, data)
+        return _marked(job, outcome, assignment, is_fresh=True)
+
+    for submission in submissions:
+        job = _job(submission, fingerprint)
+        if known := _decoded(output.recall(job.key)):
+            yield _marked(job, known, assignment, is_fresh=False)
+            continue
+        pending[pool.submit(job.unpacked.files)] = job
+        while len(pending) >= 2 * pool.size() or sum(job.size for job in pending.values()) > _BYTES_IN_FLIGHT:
+            yield finish_one()
+    while pending:
+        yield finish_one()
+
+
+def what_marking_reads(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A PDF or photo counts only by its name, so a digest stands in. Text stops just past its limit."""
+    return {
+        name: data[: NOTEBOOK_LIMIT + 1]
+        if suffix_of(name) in ANSWER_SUFFIXES
+        else hashlib.sha256(data).digest()
+        for name, data in files.items()
+    }
+
+
+def outcome_of(reply: bytes | None, assignment: Assignment) -> Outcome:
+    lost = Finding("worker_died")
+    return _decoded(reply) or Outcome({name: assignment.for_review(lost, name) for name in assignment.points})
+
+
+def with_doubts(marks: Mapping[str, Mark], unpacked: Unpacked, assignment: Assignment) -> dict[str, Mark]:
+    """An answer is not missing while it may stand in something that could not be opened."""
+    return {
+        part_id: assignment.for_review(unpacked.unopened[0], part_id)
+        if unpacked.unopened and mark.status == "missing"
+        else mark
+        for part_id, mark in marks.items()
+    }
+
+
+def _job(submission: Submission, fingerprint: str) -> _Job:
+    unpacked = unpack(submission.entries)
+    files = what_marking_reads(unpacked.files)
+    contents = digest(files)
+    return _Job(submission, replace(unpacked, files=files), contents, digest({}, contents, fingerprint)[:32])
+
+
+def _decoded(data: bytes | None) -> Outcome | None:
+    with suppress(msgspec.DecodeError):  # a kept outcome that a power cut has damaged is marked again
+        return msgspec.json.decode(data, type=Outcome) if data else None
+    return None
+
+
+def _marked(job: _Job, outcome: Outcome, assignment: Assignment, is_fresh: bool) -> Marked:
+    marks = with_doubts(outcome.marks, job.unpacked, assignment)
+    # With no typed answer to compare, only the very same files are equal work; unopened ones never are.
+    whole = (job.contents, job.submission.id if job.unpacked.unopened else "")
+    groups = {
+        part_id: outcome.groups.get(part_id) or group_id(part_id, *whole)
+        for part_id, mark in marks.items()
+        if mark.status == "review"
+    }
+    flags = [*job.unpacked.unopened, *job.unpacked.remarks, *job.submission.flags]
+    return Marked(job.submission, marks, groups, flags, outcome.isolation, is_fresh)

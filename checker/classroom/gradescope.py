@@ -1,0 +1,115 @@
+"""Builds a Gradescope autograder, and is what that autograder runs."""
+
+import json
+import re
+import sys
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from checker.classroom.archives import listing, unpack, zipped
+from checker.classroom.assignment import Assignment, package_files
+from checker.classroom.batch import outcome_of, what_marking_reads, with_doubts
+from checker.classroom.pools import local_pool
+from checker.marking.marks import Mark
+from reports import message, worded
+
+SETUP = """\
+#!/usr/bin/env bash
+# The base image's Python may be too old, so uv supplies the one that this autograder was built with.
+set -euo pipefail
+cd /autograder/source
+apt-get update
+apt-get install -y python3-pip libseccomp2
+python3 -m pip install --target /opt/uv uv
+export UV_PYTHON_INSTALL_DIR=/opt/python
+/opt/uv/bin/uv venv --python {python} /autograder/venv
+/opt/uv/bin/uv pip install --python /autograder/venv --compile-bytecode -r requirements.txt
+"""
+
+RUN = """\
+#!/usr/bin/env bash
+# Gradescope runs a copy of this file that stands beside source/, submission/ and results/.
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+[ -d "$root/source" ] || root=$(dirname "$root")
+export PATH="$root/venv/bin:$PATH" PYTHONPATH="$root/source/stepcheck"
+exec python3 -P -m checker.classroom.gradescope "$root"
+"""
+
+
+class Settings(msgspec.Struct):
+    parts: list[str]
+    lang: str
+    hints: int
+    format: int = 1
+
+
+def autograder(assignment: Assignment, lang: str, hints: int) -> bytes:
+    """The zip carries this program and the course, and pins the libraries so that the marks are the same."""
+    program = package_files("checker", "reference_impl", "reports")
+    files = {
+        "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)).encode(),
+        "run_autograder": RUN.encode(),
+        "requirements.txt": "".join(map(_pinned, requires("stepcheck") or ())).encode(),
+        "settings.json": msgspec.json.encode(Settings(list(assignment.points), lang, hints)),
+        **{f"course/{name}": data for name, data in assignment.course_files().items()},
+        **{f"stepcheck/{name}": data for name, data in program.items()},
+    }
+    return zipped(files, executable=("setup.sh", "run_autograder"))
+
+
+def run(root: Path) -> None:
+    settings = msgspec.json.decode((root / "source/settings.json").read_bytes(), type=Settings)
+    assignment = Assignment.load(root / "source/course", settings.parts)
+    with listing(root / "submission") as entries:
+        unpacked = unpack(entries)
+    with local_pool(assignment, 1) as pool:
+        outcome = outcome_of(pool.result(pool.submit(what_marking_reads(unpacked.files))), assignment)
+    marks = with_doubts(outcome.marks, unpacked, assignment)
+    notes = [message(flag.code, flag.values, settings.lang) for flag in unpacked.unopened + unpacked.remarks]
+    if waiting := [part_id for part_id, mark in marks.items() if mark.status == "review"]:
+        notes.append(message("gradescope_waiting", {"parts": ", ".join(waiting)}, settings.lang))
+    results = {
+        "score": sum(mark.points for mark in marks.values()),
+        "output": "\n".join(notes),
+        "output_format": "text",
+        "extra_data": {"isolation": outcome.isolation},
+        "tests": [_test(number, *part, settings) for number, part in enumerate(marks.items(), 1)],
+    }
+    (root / "results").mkdir(exist_ok=True)
+    (root / "results/results.json").write_text(json.dumps(results, indent=1), "ascii")
+
+
+def _test(number: int, part_id: str, mark: Mark, settings: Settings) -> dict[str, Any]:
+    from reports.terminal import part_text
+
+    shown = worded(msgspec.to_builtins(mark), settings.lang, settings.hints)
+    waits = mark.status == "review"
+    return {
+        "name": message("gradescope_review", {"part": part_id}, settings.lang) if waits else part_id,
+        "number": str(number),
+        "score": mark.points,
+        "max_score": mark.max,
+        "status": "passed" if mark.status == "correct" else "failed",
+        "output": part_text(part_id, shown, settings.lang).plain,
+        "output_format": "text",
+        "visibility": "visible",
+        "tags": [mark.status],
+    }
+
+
+def _pinned(requirement: str) -> str:
+    if "extra ==" in requirement:
+        return ""
+    name = re.split(r"[^\w.-]", requirement)[0]
+    try:
+        return f"{name}=={version(name)}\n"
+    except PackageNotFoundError:  # needed on Linux only, and this is not Linux
+        return requirement + "\n"
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))

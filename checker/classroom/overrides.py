@@ -1,0 +1,125 @@
+"""overrides.csv: the instructor's decisions, which are read and applied but never rewritten."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from checker.classroom.assignment import Assignment
+from checker.classroom.names import id_key, was_rounded
+from checker.classroom.review import GROUP_PREFIX
+from checker.classroom.sheets import Sheet, csv_bytes, figure, heading, number, read_sheets
+from checker.findings import Finding, FindingError
+from checker.marking.marks import Status
+
+FILE_NAME = "overrides.csv"
+COLUMNS = ("student", "part", "points", "comment")
+_OTHER_HEADINGS = {
+    **dict.fromkeys(("id", "studentid", "group", "学号", "学生"), "student"),
+    **dict.fromkeys(("题号", "小题"), "part"),
+    **dict.fromkeys(("score", "mark", "分数", "得分"), "points"),
+    **dict.fromkeys(("comments", "评语", "备注"), "comment"),
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    points: float
+    comment: str
+    line: int
+
+    def status(self, most: float) -> Status:
+        return "correct" if self.points == most else "partial" if self.points else "incorrect"
+
+
+class Overrides:
+    """A row with a mistake is reported and left out; the others still apply."""
+
+    def __init__(self, path: Path, assignment: Assignment, student_ids: Collection[str]) -> None:
+        self._path = path
+        self._assignment = assignment
+        self._ids = set(student_ids)
+        self._ids_by_key = defaultdict(list)
+        for student_id in student_ids:
+            self._ids_by_key[id_key(student_id)].append(student_id)
+        self._decisions: dict[tuple[str, str], Decision] = {}
+        self._used: set[tuple[str, str]] = set()
+        self._mistakes: list[Finding] = []
+        if path.exists():
+            self._read(read_sheets(path)[0])
+
+    def start_file(self) -> None:
+        if not self._path.exists():
+            with self._path.open("xb") as file:
+                file.write(csv_bytes([COLUMNS]))
+
+    def decision(self, student_id: str, part_id: str, group: str | None) -> Decision | None:
+        """A student's own row wins over their group's."""
+        keys = [(who, part_id) for who in (student_id, group) if who and (who, part_id) in self._decisions]
+        self._used.update(keys)
+        return self._decisions[keys[0]] if keys else None
+
+    def mistakes(self) -> list[Finding]:
+        """To be asked last: only then is it known which groups have nobody in them."""
+        unused = [
+            self._finding("override_group_gone", decision.line, group=group, part=part_id)
+            for (group, part_id), decision in self._decisions.items()
+            if (group, part_id) not in self._used
+        ]
+        return sorted(self._mistakes + unused, key=lambda finding: int(finding.values["line"]))
+
+    def _read(self, sheet: Sheet) -> None:
+        titles = [[_OTHER_HEADINGS.get(heading(cell), heading(cell)) for cell in row] for row in sheet.rows]
+        headers = [row for row, found in enumerate(titles) if set(COLUMNS[:3]) <= set(found)]
+        order = titles[headers[0]] if headers else list(COLUMNS)
+        for row, cells in enumerate(sheet.rows):
+            fields = {name: sheet.cell(row, order.index(name)) if name in order else "" for name in COLUMNS}
+            is_title = bool(headers) and row < headers[0] and number(fields["points"]) is None
+            if (
+                is_title
+                or row in headers
+                or not any(cells)
+                or (cells[0].startswith("#") and cells[0] not in self._ids)
+            ):
+                continue
+            try:
+                if order[-1] == "comment" and (more := [cell for cell in cells[len(order) :] if cell]):
+                    if fields["comment"].isdigit() and fields["points"].isdigit():
+                        raise FindingError(
+                            "override_decimal_comma", points=f"{fields['points']},{fields['comment']}"
+                        )
+                    fields["comment"] = ", ".join([fields["comment"], *more])
+                self._add(fields, sheet.lines[row])
+            except FindingError as error:
+                self._mistakes.append(
+                    self._finding(error.finding.code, sheet.lines[row], **error.finding.values)
+                )
+
+    def _add(self, fields: Mapping[str, str], line: int) -> None:
+        part_id = id_key(fields["part"])
+        if not (fields["student"] and part_id):
+            raise FindingError("override_incomplete")
+        if part_id not in self._assignment.points:
+            if any(part_id in exercise.parts for exercise in self._assignment.exercises):
+                return  # left out by --only this time
+            raise FindingError("override_part", part=fields["part"])
+        key, most = (self._who(fields["student"]), part_id), self._assignment.points[part_id]
+        points = number(fields["points"])
+        if points is None or not 0 <= points <= most:
+            raise FindingError("override_points", points=fields["points"], part=part_id, most=figure(most))
+        if (earlier := self._decisions.get(key)) and earlier.points != points:
+            self._mistakes.append(self._finding("override_replaced", earlier.line, later=str(line)))
+        self._decisions[key] = Decision(points, fields["comment"], line)
+
+    def _who(self, cell: str) -> str:
+        if cell in self._ids:
+            return cell
+        key = id_key(cell)
+        if len(found := self._ids_by_key.get(key, [])) == 1:
+            return found[0]
+        if key.startswith(GROUP_PREFIX):
+            return key
+        raise FindingError("override_id_rounded" if was_rounded(cell) else "override_student", id=cell)
+
+    def _finding(self, code: str, line: int, /, **values: str) -> Finding:
+        return Finding(code, {"file": FILE_NAME, "line": str(line), **values})

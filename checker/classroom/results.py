@@ -1,0 +1,167 @@
+"""Marks → the files that the instructor gets: reports, results.json, the gradebooks and the class page."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from checker.classroom.archives import FOREIGN_ARCHIVES, unpack
+from checker.classroom.assignment import Assignment
+from checker.classroom.batch import Marked
+from checker.classroom.names import file_names
+from checker.classroom.output import REPORTS, Output
+from checker.classroom.overrides import Overrides
+from checker.classroom.sheets import Cell, csv_bytes, xlsx_bytes
+from checker.findings import Finding
+from checker.reading.files import DOCUMENT_SUFFIXES, suffix_of
+from reports import message, worded
+
+FORMAT = 1
+Document = dict[str, Any]
+
+
+class Results:
+    """Takes students in any order. Each report is written at once, and its bulk is kept only as JSON."""
+
+    def __init__(
+        self,
+        student_ids: Sequence[str],
+        assignment: Assignment,
+        overrides: Overrides,
+        output: Output,
+        lang: str,
+    ) -> None:
+        self._stems = file_names(student_ids)
+        self._outline = assignment.outline()
+        self._part_ids = list(assignment.points)
+        self._overrides = overrides
+        self._output = output
+        self._lang = lang
+        self._json: dict[str, bytes] = {}
+        self._summaries: dict[str, Document] = {}
+        self._isolations: set[str] = set()
+
+    @property
+    def students(self) -> list[Document]:
+        return [self._summaries[student_id] for student_id in self._stems]
+
+    @property
+    def isolation(self) -> str:
+        """The machines of a cluster may differ."""
+        return " | ".join(sorted(self._isolations - {""})) or "none"
+
+    def add(self, marked: Marked) -> None:
+        from reports.pages import student_page
+
+        student = self._document(marked)
+        links = self._copy_files_to_look_at(marked)
+        page = student_page(_linked(student, links, ""), self._outline, self._lang)
+        self._output.write(student["report"], page.encode(errors="replace"))
+        student = _linked(student, links, f"{REPORTS}/")
+        self._json[student["id"]] = _json(worded(student, self._lang))
+        for mark in student["parts"].values():
+            if mark["status"] == "correct":
+                mark["steps"] = []  # the class page never shows them
+        self._summaries[student["id"]] = student
+        self._isolations.add(marked.isolation)
+
+    def write_class(self, unclaimed: Sequence[str], notices: Sequence[Finding]) -> None:
+        from reports.pages import class_page
+
+        head = {
+            "format": FORMAT,
+            "isolation": self.isolation,
+            "course": self._outline,
+            "unclaimed": unclaimed,
+            "review": self.review_queue(),
+            "notices": msgspec.to_builtins(notices),
+        }
+        lines = [chunk for student_id in self._stems for chunk in (b",\n", self._json[student_id])][1:]
+        opening = _json(worded(head, self._lang)).removesuffix(b"}") + b', "students": [\n'
+        self._output.write("results.json", opening, *lines, b"\n]}\n")
+        page = class_page(head | {"students": self.students}, self._lang)
+        self._output.write("index.html", page.encode(errors="replace"))
+        table = list(self._table())
+        self._output.write("grades.csv", csv_bytes(table))
+        self._output.write("grades.xlsx", xlsx_bytes(table))
+
+    def review_queue(self) -> list[Document]:
+        """The largest groups first, where one decision does the most."""
+        groups = defaultdict(list)
+        for part_id in self._part_ids:
+            for student in self.students:
+                if (mark := student["parts"][part_id])["status"] == "review":
+                    groups[mark["group"], part_id].append(student["id"])
+        queue = [{"group": group, "part": part, "students": ids} for (group, part), ids in groups.items()]
+        return sorted(queue, key=lambda group: -len(group["students"]))
+
+    def settled_totals(self) -> dict[str, float]:
+        return {student["id"]: student["points"] for student in self.students if not _under_review(student)}
+
+    def _document(self, marked: Marked) -> Document:
+        student_id, parts = marked.submission.id, {}
+        for part_id in self._part_ids:
+            mark = parts[part_id] = msgspec.to_builtins(marked.marks[part_id])
+            if group := marked.groups.get(part_id):
+                mark["group"] = group
+            if decision := self._overrides.decision(student_id, part_id, group):
+                override = {"points": decision.points, "comment": decision.comment}
+                mark |= {
+                    "status": decision.status(mark["max"]),
+                    "points": decision.points,
+                    "override": override,
+                }
+        return {
+            "id": student_id,
+            "name": marked.submission.name,
+            "report": f"{REPORTS}/{self._stems[student_id]}.html",
+            "points": round(sum(mark["points"] for mark in parts.values()), 4),
+            "max": round(sum(mark["max"] for mark in parts.values()), 4),
+            "flags": msgspec.to_builtins(marked.flags),
+            "parts": parts,
+        }
+
+    def _copy_files_to_look_at(self, marked: Marked) -> dict[str, str]:
+        """A file's name in the submission → its copy, relative to the report."""
+        named = {mark.values.get("file") for mark in marked.marks.values() if mark.status == "review"}
+        if named <= {None}:
+            return {}
+        files = unpack(marked.submission.entries).files
+        # A mark names one photo, but the answer may be on the next.
+        wanted = [
+            name for name in files if name in named or suffix_of(name) in DOCUMENT_SUFFIXES | FOREIGN_ARCHIVES
+        ]
+        folder = f"{self._stems[marked.submission.id]}.files"
+        links = {name: f"{folder}/{copy}" for name, copy in file_names(wanted).items()}
+        for name, link in links.items():
+            self._output.write(f"{REPORTS}/{link}", files[name])
+        return links
+
+    def _table(self) -> Iterator[list[Cell]]:
+        yield ["id", "name", "points", "max", *self._part_ids, "review", "flags"]
+        for student in self.students:
+            marks = [
+                "review" if mark["status"] == "review" else mark["points"]
+                for mark in student["parts"].values()
+            ]
+            flags = " ".join(message(flag["code"], flag["values"], self._lang) for flag in student["flags"])
+            start = [student[key] for key in ("id", "name", "points", "max")]
+            yield [*start, *marks, " ".join(_under_review(student)), flags]
+
+
+def _under_review(student: Document) -> list[str]:
+    return [part_id for part_id, mark in student["parts"].items() if mark["status"] == "review"]
+
+
+def _linked(student: Document, links: Mapping[str, str], prefix: str) -> Document:
+    def linked(mark: Document) -> Document:
+        link = links.get(mark["values"].get("file"))
+        return mark | {"values": mark["values"] | {"link": prefix + link}} if link else mark
+
+    return student | {"parts": {part_id: linked(mark) for part_id, mark in student["parts"].items()}}
+
+
+def _json(document: Document) -> bytes:
+    return json.dumps(document, ensure_ascii=False).encode(errors="replace")

@@ -1,0 +1,96 @@
+"""Answers that need a person → groups of equal meaning, so that one decision marks them all.
+
+A group's id is a digest of the meaning, so it is the same in every run, whoever else is in the class.
+"""
+
+import ast
+import warnings
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from checker.classroom.assignment import Assignment, digest
+from checker.findings import FindingError
+from checker.marking.answer_search import CODE_SUFFIXES, AnswerSearch
+from checker.marking.code import CodePart
+from checker.marking.marks import Mark
+from checker.marking.own_work import own_work
+from checker.marking.written_parts import NumberPart
+from checker.reading.files import read_passages, suffix_of
+
+GROUP_PREFIX = "group-"
+
+
+def group_id(part_id: str, *meaning: str) -> str:
+    return GROUP_PREFIX + digest({}, part_id, *meaning)[:10]
+
+
+def review_groups(
+    assignment: Assignment, files: Mapping[str, bytes], marks: Mapping[str, Mark]
+) -> dict[str, str]:
+    """The group of each part under review that has a typed answer to compare."""
+    # A mark that names a file sends the reader there, so equal typed text would not be equal work.
+    doubted = {name for name, mark in marks.items() if mark.status == "review" and "file" not in mark.values}
+    if not doubted:
+        return {}
+    work = own_work(files)
+    search = AnswerSearch(assignment.exercises, work)
+    groups = {}
+    for exercise in assignment.exercises:
+        for part_id in doubted & exercise.parts.keys():
+            part, steps = exercise.parts[part_id], marks[part_id].steps
+            if isinstance(part, CodePart):
+                meaning = _code_behind(part.function, work)
+            elif (
+                steps
+                and not isinstance(part, NumberPart)
+                and all(s.reading and s.verdict != "unread" for s in steps)
+            ):
+                meaning = [f"{step.verdict} {step.reading}" for step in steps]
+            else:
+                passages = [
+                    passage for answer in search.answers(exercise, part_id) for passage in answer.passages
+                ]
+                meaning = [_without_space(passage.text) for passage in passages]
+            if meaning:
+                groups[part_id] = group_id(part_id, *meaning)
+    return dict(sorted(groups.items()))
+
+
+def _without_space(text: str) -> str:
+    """Space counts only between two letters or digits, where it parts `1 2` from `12`."""
+    words = text.split()
+    gaps = [" " * (left[-1].isalnum() and right[0].isalnum()) for left, right in pairwise(words)]
+    return "".join(word + gap for word, gap in zip(words, [*gaps, ""], strict=False))
+
+
+def _code_behind(function: str, files: Mapping[str, bytes]) -> list[str]:
+    """The syntax trees of all top-level code but the functions that this one cannot reach."""
+    try:
+        statements = list(_statements(files))
+        reached = {function}
+        kept: list[ast.stmt] = []
+        while len(kept) < len(
+            found := [s for s in statements if not isinstance(s, ast.FunctionDef) or s.name in reached]
+        ):
+            kept = found
+            reached |= {name for statement in kept for name in _names_in(statement)}
+        return [ast.dump(statement) for statement in kept]
+    except (FindingError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _statements(files: Mapping[str, bytes]) -> Iterator[ast.stmt]:
+    for name, data in files.items():
+        if suffix_of(name) in CODE_SUFFIXES and data.strip():
+            for passage in read_passages(name, data):
+                if passage.kind == "code":
+                    with warnings.catch_warnings(action="ignore"):  # about the student's escape sequences
+                        tree = ast.parse(passage.text)
+                    yield from tree.body
+
+
+def _names_in(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(id=name) | ast.Attribute(attr=name) | ast.alias(name=name):
+                yield name

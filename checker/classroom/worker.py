@@ -1,0 +1,114 @@
+"""Marks submissions in a process of its own, whose death costs no more than the one in hand."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+
+import msgspec
+
+from checker.classroom.assignment import Assignment
+from checker.classroom.review import review_groups
+from checker.marking.code import CodePart, isolation
+from checker.marking.marks import Mark
+from checker.marking.submission import mark_submission
+
+# -P keeps the current folder, where students' files may lie, off the import path.
+COMMAND = (sys.executable, "-P", "-m", "checker.classroom.worker")
+ATTEMPTS = 2
+
+
+class Outcome(msgspec.Struct):
+    marks: dict[str, Mark]
+    groups: dict[str, str] = {}  # by part
+    isolation: str = ""
+
+
+def mark(assignment: Assignment, files: Mapping[str, bytes]) -> bytes:
+    """An Outcome as one line of JSON."""
+    marks = mark_submission(assignment.exercises, files, assignment.points, prove=assignment.prove)
+    outcome = Outcome(marks, review_groups(assignment, files, marks), isolation())
+    # msgspec refuses half a surrogate pair, which a student's code can print.
+    return json.dumps(msgspec.to_builtins(outcome), ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def patience(assignment: Assignment) -> float:
+    """Seconds after which the marker itself must be stuck: far past every deadline on the student's code."""
+    parts = [(each, part) for each in assignment.exercises for part in each.parts.values()]
+    return 600 + 10 * sum(each.limits.part_seconds for each, part in parts if isinstance(part, CodePart))
+
+
+class Worker:
+    """The judge's end. The process starts with the first submission, and again after it has died."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._setting = (assignment.folder, list(assignment.points), assignment.prove)
+        self._patience = patience(assignment)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def mark(self, pickled_files: bytes) -> bytes | None:
+        """What `mark` gives, or None if the process died on these files every time."""
+        for _ in range(ATTEMPTS):
+            with self._lock:
+                if self._stopped:
+                    break
+                greeting = b"" if self._process else pickle.dumps(self._setting)
+                # In a session of its own, so that Ctrl-C cannot pass for a crash of the student's code.
+                process = self._process = self._process or subprocess.Popen(
+                    COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+                )
+            if (reply := self._ask(process, greeting + pickled_files)).endswith(b"\n"):
+                return reply
+            self._end_process()
+        return None
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._end_process()
+
+    def _ask(self, process: subprocess.Popen[bytes], request: bytes) -> bytes:
+        assert process.stdin and process.stdout
+        backstop = threading.Timer(self._patience, process.kill)
+        backstop.daemon = True
+        backstop.start()
+        try:
+            process.stdin.write(request)
+            process.stdin.flush()
+            return process.stdout.readline()
+        except (OSError, ValueError):  # a broken pipe, or one that `stop` has closed
+            return b""
+        finally:
+            backstop.cancel()
+
+    def _end_process(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(5)
+                process.kill()
+
+
+def serve() -> None:
+    """The worker's end. It leaves when the judge closes the pipe or dies."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # lets the sandbox clear up
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a print in a course's reference must not end up in a reply
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError, KeyboardInterrupt), replies:
+        assignment = Assignment.load(*pickle.load(requests))
+        while True:
+            replies.write(mark(assignment, pickle.load(requests)))
+            replies.flush()
+
+
+if __name__ == "__main__":
+    serve()

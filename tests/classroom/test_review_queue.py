@@ -1,0 +1,124 @@
+import pytest
+from tiny_class import DOUBLE, HALF, RIGHT, TOTAL, WRONG, results, statuses, write
+
+from checker.classroom.assignment import Assignment
+from checker.classroom.review import review_groups
+from checker.findings import FindingError, Span, Step
+from checker.marking import submission
+from checker.marking.marks import Mark
+
+HEADER = "student,part,points,comment\n"
+
+
+@pytest.fixture(scope="module")
+def course():
+    return Assignment.load(None)
+
+
+def group(course, part_id, text, readings=(), verdict="undecided", name="answers.md"):
+    place = {"line": 1, "cell": None, "chain": 0, "source": text, "source_span": Span(1, 1, 1, 2)}
+    steps = [Step(**place, reading=reading, verdict=verdict, code="any") for reading in readings]
+    mark = Mark(status="review", points=0, max=4, code="any", steps=steps)
+    return review_groups(course, {name: text.encode()}, {part_id: mark})[part_id]
+
+
+@pytest.mark.parametrize(
+    ("part_id", "one", "other", "same"),
+    [
+        ("2b", ("a=b", ["a = b"]), (r"$$\left(a\right) = b$$", ["a = b"]), True),
+        ("2b", ("a=b", ["a = b"]), ("a=c", ["a = c"]), False),
+        ("2b", ("a=b?", ["a"], "unread"), ("a=b!", ["a"], "unread"), False),
+        ("2b", ("by  symmetry, a=b",), ("by symmetry,\n\na = b",), True),
+        ("1d", ("1 2",), ("12",), False),
+        ("1d", ("z=1, so 0.4", ["z = 1"]), ("z=1, so 0.6", ["z = 1"]), False),
+    ],
+)
+def test_written_answers_of_equal_meaning_share_a_group(course, part_id, one, other, same):
+    first, second = (group(course, part_id, f"## {part_id}\n{text}", *rest) for text, *rest in (one, other))
+    assert (first == second) == same
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        ("def f(z): return z  # mine\ndef sigmoid(z):\n\treturn (f(z))\ndef nll(): pass", True),
+        ("def f(z): return -z\ndef sigmoid(z): return f(z)", False),
+    ],
+)
+def test_code_is_compared_by_its_tree_and_that_of_its_helpers(course, other, same):
+    code = "def f(z): return z\ndef sigmoid(z): return f(z)"
+    assert (group(course, "1e", code, name="a.py") == group(course, "1e", other, name="b.py")) == same
+
+
+def test_a_failure_of_the_grader_is_review_and_is_tried_again(grade, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(submission, "mark_code_parts", lambda *_, **__: 1 / 0)
+        assert statuses(grade({"a/x.py": RIGHT})["a"]) == ["review", "review"]
+    assert b"a,a,0,5,review,review,1a 2a," in (grade.out / "grades.csv").read_bytes()
+    assert grade()["a"]["points"] == 5
+
+
+def test_one_decision_marks_a_group_and_a_students_own_row_wins(grade, monkeypatch):
+    monkeypatch.setattr(submission, "mark_code_parts", lambda *_, **__: 1 / 0)
+    grade({"a/x.py": RIGHT, "b/y.py": "# same\n" + HALF, "c/x.py": DOUBLE, "d/x.py": WRONG + TOTAL})
+    largest = results(grade.out)["review"][0]
+    assert (largest["part"], largest["students"]) == ("1a", ["a", "b", "c"])
+    write(grade.out, {"overrides.csv": f"{HEADER}c,1a,0,\n{largest['group']},1a,3,fine\n"})
+    found = grade({"0/x.py": DOUBLE})
+    assert [each["parts"]["1a"]["status"] for each in found.values()] == [
+        *["correct"] * 3,
+        "incorrect",
+        "review",
+    ]
+    assert [each["students"] for each in results(grade.out)["review"] if each["part"] == "1a"] == [["d"]]
+
+
+def test_a_scan_is_copied_beside_the_report_and_never_grouped_with_another(grade):
+    found = grade(
+        {"a/my scan.pdf": "%PDF a", "a/page2.jpg": "jpg", "b/my scan.pdf": "%PDF b", "b/page2.jpg": "jpg"}
+    )
+    link = found["a"]["parts"]["1a"]["values"]["link"]
+    assert (grade.out / link).read_text() == "%PDF a"
+    assert (grade.out / "students/a.files/page2.jpg").exists()
+    assert f'href="{link.removeprefix("students/")}"' in (grade.out / "students/a.html").read_text("utf-8")
+    assert f'href="{link}"' in (grade.out / "index.html").read_text("utf-8")
+    assert [each["students"] for each in results(grade.out)["review"]] == [["a"], ["b"]] * 2
+
+
+def test_an_override_stays_and_its_file_is_untouched(grade):
+    grade({"007/x.py": HALF})
+    typed = "决定\r\nStudent;Part;Points;Comment\r\n\r\n7;2A;1,5;思路正确\r\n".encode("gbk")
+    write(grade.out, {"overrides.csv": typed})
+    for files, points in ({}, 4.5), ({"007/x.py": WRONG}, 1.5):
+        student = grade(files)["007"]
+        assert (student["points"], student["parts"]["2a"]["status"]) == (points, "partial")
+        assert "思路正确" in (grade.out / student["report"]).read_text("utf-8")
+    assert (grade.out / "overrides.csv").read_bytes() == typed
+    (grade.out / "overrides.csv").unlink()
+    assert grade()["007"]["points"] == 0
+
+
+def test_mistakes_in_overrides_are_reported_by_line_and_the_rest_applies(grade):
+    rows = {
+        "nobody,1a,1,": "override_student",
+        "a,9z,1,": "override_part",
+        "a,1a,4,": "override_points",
+        "a,1a,nan,": "override_points",
+        "a,1a,,": "override_points",
+        "a,1a,1,5,half": "override_decimal_comma",
+        "a": "override_incomplete",
+        "2.02301E+11,1a,1,": "override_id_rounded",
+        "group-0123456789,1a,1,": "override_group_gone",
+        "a,2a,0,": "override_replaced",
+    }
+    write(grade.out, {"overrides.csv": HEADER + "\n".join(rows) + "\na,2a,1,close, but no\n"})
+    parts = grade({"a/x.py": HALF})["a"]["parts"]
+    assert grade.said("override") == [(code, str(line)) for line, code in enumerate(rows.values(), 2)]
+    assert (parts["1a"]["points"], parts["2a"]["override"]) == (3, {"points": 1, "comment": "close, but no"})
+
+
+def test_overrides_that_cannot_be_read_stop_the_run_before_any_mark_is_lost(grade):
+    write(grade.out, {"overrides.csv": HEADER + 'a,1a,1,"open\na,2a,1,\n'})
+    with pytest.raises(FindingError, match="sheet_quote"):
+        grade({"a/x.py": HALF})
+    assert not (grade.out / "results.json").exists()
