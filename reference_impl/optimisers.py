@@ -45,9 +45,12 @@ def newton(objective: LogLinear, here: Point) -> Iterator[Point]:
     """Solves H p = −gradient for the direction p."""
     while True:
         # H vanishes where the model is sure of everything: a ridge that fades with the gradient keeps p
-        # finite there. Least squares copes with weights that are redundant, as softmax's are.
-        ridge = 1e-8 * np.linalg.norm(here.gradient) * np.eye(objective.size)
-        direction = np.linalg.lstsq(objective.hessian(here.w) + ridge, -here.gradient)[0]
+        # finite there.
+        H = objective.hessian(here.w) + 1e-8 * np.linalg.norm(here.gradient) * np.eye(objective.size)
+        # Least squares copes with redundant weights, such as softmax's. Scaling the diagonal to 1 keeps it
+        # from taking a feature in small units for one of those.
+        unit = np.sqrt(np.diag(H))
+        direction = np.linalg.lstsq(H / np.outer(unit, unit), -here.gradient / unit)[0] / unit
         there = line_search(objective, here, direction)
         if there is None:
             return

@@ -37,6 +37,11 @@ def test_each_method_finds_the_penalised_optimum(method, start):
     assert_allclose(logistic.nll_gradient(w, X, Y) / len(X), -0.1 * w, atol=1e-7)
 
 
+def test_newton_does_not_mind_the_units():
+    units = np.array([1e7, 1e-2])
+    assert_allclose(train(logistic.objective(X * units, Y), "newton").w * units, BEST, atol=1e-5)
+
+
 def test_sgd_comes_close_and_repeats_itself():
     fits = [train(logistic.objective(X, Y), "sgd", rate=2, seed=seed, tolerance=1e-3) for seed in (0, 0, 1)]
     assert_allclose(fits[0].w, BEST, atol=0.05)
