@@ -3,18 +3,25 @@
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import msgspec
 
 from checker.app.options import UNUSABLE, lang_option, refuse, write_page
-from checker.findings import FindingError
+from checker.findings import Finding, FindingError, Step
 from checker.reading.files import read_bytes, read_passages, read_stream
 from reports import message, worded
 
 NOTHING_WRONG, WRONG, NOTHING_CHECKED = 0, 1, 3
 _DECIDED = {"right", "wrong", "loose"}
+
+
+class _Outcome(NamedTuple):
+    path: str
+    steps: list[Step]
+    error: Finding | None = None
+    usable: bool = True  # a file can be sound text and still hold nothing that can be checked
 
 
 @click.command()
@@ -35,8 +42,11 @@ def check(
     if html and html.suffix.lower() in {".md", ".txt", ".tex", ".ipynb", ".py"}:
         refuse(FindingError("output_is_input", file=html), lang)
     topic = topic and _known_topic(topic, lang)
-    files = [_check_file(path, topic, not no_prove, lang) for path in paths]
-    document = {"format": 1, "files": files}
+    outcomes = [_check_file(path, topic, not no_prove) for path in paths]
+    document = {"format": 1, "files": [_entry(outcome, lang) for outcome in outcomes]}
+    status = _exit_status(outcomes)
+    if status == NOTHING_CHECKED and any(outcome.steps for outcome in outcomes):
+        click.echo(message("nothing_decided", {}, lang), err=True)
     if as_json:
         in_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
         click.echo(json.dumps(worded(document, lang), ensure_ascii=not in_utf8, indent=1))
@@ -47,12 +57,12 @@ def check(
         show(check_text(document, lang))
     if html:
         _write_page(document, html, lang)
-    sys.exit(exit_status(files))
+    sys.exit(status)
 
 
-def exit_status(files: list[dict[str, Any]]) -> int:
-    verdicts = {step["verdict"] for file in files for step in file["steps"]}
-    if any(file["error"] for file in files):
+def _exit_status(outcomes: list[_Outcome]) -> int:
+    verdicts = {step.verdict for outcome in outcomes for step in outcome.steps}
+    if not all(outcome.usable for outcome in outcomes):
         return UNUSABLE
     if "wrong" in verdicts:
         return WRONG
@@ -67,19 +77,33 @@ def _known_topic(topic: str, lang: str) -> str:
     return topic.lower()
 
 
-def _check_file(path: str, topic: str | None, prove: bool, lang: str) -> dict[str, Any]:
-    entry: dict[str, Any] = {"path": path, "error": None, "code": None, "values": {}, "steps": []}
+def _check_file(path: str, topic: str | None, prove: bool) -> _Outcome:
     try:
-        data = read_stream(sys.stdin.buffer) if path == "-" else read_bytes(Path(path))
-        passages = read_passages(path, data)
+        passages = read_passages(
+            path, read_stream(sys.stdin.buffer) if path == "-" else read_bytes(Path(path))
+        )
+    except FindingError as error:
+        return _Outcome(path, [], error.finding, usable=False)
+    try:
         from checker.deciding.proofread import proofread
 
-        return entry | {"steps": msgspec.to_builtins(proofread(passages, topic=topic, prove=prove))}
+        return _Outcome(path, proofread(passages, topic=topic, prove=prove))
     except FindingError as error:
-        finding = error.finding
+        return _Outcome(path, [], error.finding)
     except Exception as error:  # a fault of ours costs one file, not the run
-        finding = FindingError("file_check_failed", error=f"{type(error).__name__}: {error}"[:200]).finding
-    return entry | {"error": message(finding.code, finding.values, lang), **msgspec.to_builtins(finding)}
+        failure = Finding("file_check_failed", {"error": f"{type(error).__name__}: {error}"[:200]})
+        return _Outcome(path, [], failure, usable=False)
+
+
+def _entry(outcome: _Outcome, lang: str) -> dict[str, Any]:
+    error = outcome.error
+    return {
+        "path": outcome.path,
+        "error": error and message(error.code, error.values, lang),
+        "code": error and error.code,
+        "values": error.values if error else {},
+        "steps": msgspec.to_builtins(outcome.steps),
+    }
 
 
 def _write_page(document: dict[str, Any], path: Path, lang: str) -> None:

@@ -25,7 +25,7 @@ def coloured(text: Text) -> str:
 
 
 def printable(text: str) -> str:
-    encoding = sys.stdout.encoding or "utf-8"
+    encoding = sys.__stdout__.encoding if sys.__stdout__ else "utf-8"  # pytest replaces sys.stdout
     lacking = {sign for sign in set(text) if not sign.encode(encoding, "ignore")}
     spelled = text.translate({ord(sign): _spelled(sign) for sign in lacking})
     return spelled.encode(encoding, "replace").decode(encoding)

@@ -39,7 +39,10 @@ class ExerciseFolder(pytest.Directory):
         except FindingError as error:
             raise self.CollectError(_say(error.finding, self.config)) from None
         for name in dict.fromkeys(map(self.exercise.answer_file, self.exercise.parts)):
-            yield AnswerFile.from_parent(self, path=self.path / name)
+            path = self.path / name
+            # `--answers` can draw pytest's root elsewhere, and its own id would then lose the folder.
+            nodeid = None if path.is_relative_to(self.config.rootpath) else path.as_posix()
+            yield AnswerFile.from_parent(self, path=path, nodeid=nodeid)
 
     @cached_property
     def handed(self) -> Handed:

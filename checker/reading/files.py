@@ -20,6 +20,11 @@ DOCUMENT_SUFFIXES = frozenset(
 )
 
 _LINE_END = re.compile(r"\r\r?\n|\r")
+# Standard input has no suffix, and browsers save a notebook as .json or .ipynb.txt.
+_OPENINGS = {
+    ".ipynb": re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"'),
+    ".tex": re.compile(r"\s*(%.*\n\s*)*\\documentclass"),
+}
 _PROSE_MAGIC = re.compile(r"%%(latex|markdown)\b.*")
 
 
@@ -62,7 +67,7 @@ def suffix_of(name: str) -> str:
 
 
 def read_passages(name: str, data: bytes) -> list[Passage]:
-    """The name's suffix gives the format. Any other than .ipynb, .tex and .py is Markdown."""
+    """The name's suffix gives the format, or else the first words do. The default is Markdown."""
     suffix = suffix_of(name)
     if suffix in DOCUMENT_SUFFIXES:
         raise FindingError("file_is_document")
@@ -71,6 +76,8 @@ def read_passages(name: str, data: bytes) -> list[Passage]:
         raise FindingError("file_too_large", megabytes=limit // MEGABYTE)
     text = decode(data)
     _refuse_unless_whole_text(text, data)
+    if suffix not in (".md", ".tex", ".py"):
+        suffix = next((known for known, opening in _OPENINGS.items() if opening.match(text)), suffix)
     match suffix:
         case ".ipynb":
             return _cells(text)

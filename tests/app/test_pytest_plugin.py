@@ -90,6 +90,7 @@ def test_require_all_in_chinese_on_a_gbk_terminal(run, gradient):
     assert done.returncode == 1
     assert "5 failed" in done.stdout
     assert "尚未作答" in done.stdout
+    assert "\\u" not in done.stdout
 
 
 def test_bad_files_get_a_line_each(run, gradient):
@@ -124,6 +125,15 @@ def test_the_solutions_pass_in_the_checkout(run):
     done = run("pytest", CHECKOUT / "exercises", "--answers", CHECKOUT / "solutions", "--require-all")
     assert f"{len(PARTS)} passed" in done.stdout
     assert done.returncode == 0
+
+
+def test_answers_from_a_folder_elsewhere(run, gradient, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "pytest.ini").write_text("")
+    (elsewhere / "conftest.py").write_text("import os; os._exit(9)")
+    (elsewhere / "all.py").write_text(NEGATED.replace("return X.T", "return -X.T"))
+    done = run("pytest", "exercises/02_gradient/gradient.py", "--answers", elsewhere, "-v")
+    assert "exercises/02_gradient/gradient.py::2e PASSED" in done.stdout
 
 
 def test_answers_from_a_folder_that_is_not_there(run, gradient):

@@ -33,6 +33,11 @@ def test_the_suffix_gives_the_kind(name, kind):
     assert read_passages(name, b"x = 1") == [Passage("x = 1", kind)]
 
 
+def test_standard_input_shows_its_format_by_its_opening():
+    assert read_passages("-", notebook(("markdown", "$a$"))) == [Passage("$a$", "markdown", 1)]
+    assert read_passages("-", b"% mine\n\\documentclass{article}")[0].kind == "tex"
+
+
 def test_cells_are_numbered_from_one_and_keep_their_lines():
     data = notebook(("code", ["x = 1\r\n", "y"]), ("markdown", "$a$"), ("code", "%%latex\n$b$"), ("raw", "c"))
     assert read_passages("a.ipynb", data) == [
