@@ -65,8 +65,10 @@ def _split(prose: list[Passage], part_ids: Sequence[str], labels: bool) -> dict[
         start = 0
         for heading in _headings(lines, labels):
             named = names.in_heading(heading, inside_level=None if current is None else level)
-            closes = heading.certain and heading.level <= level
-            if not named and (not closes or _STILL_THE_ANSWER.match(heading.title)):
+            just_opened = current == [] and not any(
+                lines[row] for row in range(heading.row - 1, start - 1, -1)
+            )
+            if not named and not _ends_answer(heading, level, just_opened):
                 continue
             if current is not None:
                 current.append(_rows(passage, lines, start, heading.row))
@@ -81,6 +83,13 @@ def _split(prose: list[Passage], part_ids: Sequence[str], labels: bool) -> dict[
         if current is not None:
             current.append(_rows(passage, lines, start, len(lines)))
     return sections
+
+
+def _ends_answer(heading: _Heading, level: int, just_opened: bool) -> bool:
+    """For a heading that names no part. Right under `## 2b`, `## Gradient` is the answer's title."""
+    is_title = just_opened and heading.level == level and not re.search(r"\d", heading.title)
+    goes_on = is_title or _STILL_THE_ANSWER.match(heading.title)
+    return heading.certain and heading.level <= level and not goes_on
 
 
 class _PartNames:
@@ -111,15 +120,17 @@ class _PartNames:
     def _listed(self, title: str) -> list[str]:
         """`2b`, `5a and 5b`, `5a–5c`."""
         named: list[str] = []
-        position, through = 0, False
+        position, previous, through = 0, -1, False
         while found := self._pattern.match(title, position):
             index = (found.lastindex or 0) - 1
-            if through and index < len(self._ids) and named[-1] in self._ids:
-                named += self._ids[self._ids.index(named[-1]) + 1 : index]
+            if index <= previous:  # "2b - 2a revisited"
+                break
+            if through and index < len(self._ids):
+                named += self._ids[previous + 1 : index]
             named.append(self._ids[index] if index < len(self._ids) else found[0].lower())
             if not (joint := _AND.match(title, found.end())):
                 break
-            position, through = joint.end(), bool(joint["through"])
+            position, previous, through = joint.end(), index, bool(joint["through"])
         return named
 
 

@@ -72,6 +72,11 @@ SHEETS = {
     "a lettered sub-heading stays in": ("# 2\n## 2a\nA\n### (b)\nB", {"2a": "A ### (b) B"}),
     "so does one on dimensions": ("## 2a\nA\n### 2D example\nB", {"2a": "A ### 2D example B"}),
     "so does the word solution": ("## 2a\n## Solution\nA\n## 解\nB", {"2a": "## Solution A ## 解 B"}),
+    "and a title right under it": (
+        "## 2a\n\n## Sum\nA\n## 2b\n## Exercise 3\nB",
+        {"2a": "## Sum A", "2b": ""},
+    ),
+    "an earlier id in the title": ("## 2b - 2a revisited\nB", {"2b": "B"}),
     "a count is no heading": ("## 2a\n#{i}\nA", {"2a": "#{i} A"}),
     "nor is a row above a rule": ("## 2a\nA\n---\nB", {"2a": "A --- B"}),
     "a fence hides headings": ("## 2a\n```\n# 2b\n```\nA", {"2a": "``` # 2b ``` A"}),
