@@ -171,7 +171,7 @@ def _walk(folder: Path, parts: tuple[str, ...], without: set[Path]) -> Iterator[
         yield Entry(parts, fault="entry_damaged")
         return
     for child, status in children:
-        inner = (*parts, _name(os.fsencode(child.name)))
+        inner = (*parts, *_names([os.fsencode(child.name)]))
         if stat.S_ISREG(status.st_mode):
             yield Entry(inner, partial(_open, child), status.st_size)
         elif not stat.S_ISDIR(status.st_mode):
@@ -186,9 +186,14 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def _members(archive: zipfile.ZipFile, parts: tuple[str, ...]) -> list[Entry]:
+    members = archive.infolist()
+    unmarked = [member for member in members if not member.flag_bits & _UTF8_NAMES]
+    names = dict(
+        zip(unmarked, _names([each.orig_filename.encode("cp437") for each in unmarked]), strict=False)
+    )
     entries = []
-    for member in archive.infolist():
-        name = _name(member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_NAMES else "cp437"))
+    for member in members:
+        name = names.get(member) or _names([member.orig_filename.encode()])[0]
         # Windows tools write backslashes, which can be told from the second byte of a GBK character only now.
         name = name.replace("\\", "/")
         inner = tuple(part for part in name.split("/") if part not in ("", "."))
@@ -210,8 +215,11 @@ def _fault(member: zipfile.ZipInfo, parts: tuple[str, ...]) -> Fault | None:
     return None if member.compress_type in _BOUNDED_METHODS else "entry_unsupported"
 
 
-def _name(raw: bytes) -> str:
-    return raw.decode() if raw.isascii() else unicodedata.normalize("NFC", decode(raw))
+def _names(raw: Iterable[bytes]) -> list[str]:
+    """Decoded together, since one short name in GBK can pass for UTF-8. Control characters are dropped."""
+    lines = b"".join(b"\n" + name.translate(None, bytes(range(32))) for name in raw)
+    text = lines.decode() if lines.isascii() else unicodedata.normalize("NFC", decode(lines))
+    return text.split("\n")[1:]
 
 
 def _is_junk(name: str) -> bool:

@@ -23,7 +23,7 @@ _PLATFORMS = {
 }
 _STUDENT_NUMBER = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{0,3}\d{5,}(?:[A-Za-z](?![A-Za-z\d]))?")
 _CHINESE_NAME = re.compile(r"[\u3400-\u9fff·]{2,}")
-_NOT_A_NAME = re.compile(r"作业|习题|第.章|实验|班|级|答案|副本")
+_NOT_A_NAME = re.compile(r"作业|习题|第.章|实验|班|级|答案|副本|\(\d+\)")
 _CANVAS_COPY = re.compile(r"-\d+(?=\.\w+$)")
 _RECEIPT_NAME = re.compile(r"[^:：\n]+[:：] *(?P<name>.*?) *\((?P<id>[^()]+)\)$", re.MULTILINE)
 _WORK_SUFFIXES = ANSWER_SUFFIXES | ARCHIVE_SUFFIXES | DOCUMENT_SUFFIXES
@@ -126,21 +126,23 @@ def _items(entries: Iterable[Entry], depth: int) -> list[_Item]:
 
 def _item(parts: tuple[str, ...], entries: list[Entry]) -> _Item:
     last = entries[-1]
-    is_file = last.parts == parts and bool(last.open or suffix_of(last.path))
+    is_file = last.parts == parts and bool(last.open or (last.fault and suffix_of(last.path)))
     item = _Item(parts, entries, is_folder=not is_file)
     for platform, pattern in _PLATFORMS.items():
         if match := pattern.fullmatch(parts[-1]):
             said = defaultdict(str, match.groupdict(""))
             named = replace(item, id=said["id"], name=said["name"], file=said["file"], order=said["order"])
             return replace(named, platform=platform, late=bool(said["late"]))
-    numbers = _STUDENT_NUMBER.findall(item.label)
-    chinese = [word for word in _CHINESE_NAME.findall(item.label) if not _NOT_A_NAME.search(word)]
+    numbers = list(_STUDENT_NUMBER.finditer(item.label))
+    if len(numbers) != 1:
+        return item
+    number, label = numbers[0], _NOT_A_NAME.sub(lambda word: "_" * len(word[0]), item.label)
+    if words := list(_CHINESE_NAME.finditer(label)):
+        nearest = min(words, key=lambda word: max(word.start() - number.end(), number.start() - word.end()))
+        return replace(item, id=number[0], name=nearest[0])
+    name = " ".join(label.replace(number[0], "_").replace("_", " ").split()).strip(" -+")
     # A plain folder's name is the id as it stands, unless it is 学号 with 姓名.
-    if len(numbers) == 1 and (chinese or not item.is_folder):
-        rest = re.sub(r"\(\d+\)", "", item.label.replace(numbers[0], "_"))
-        words = [word.strip(" -+") for word in rest.split("_")]
-        return replace(item, id=numbers[0], name=next(filter(None, chinese + words), ""))
-    return item
+    return item if item.is_folder else replace(item, id=number[0], name=name)
 
 
 @dataclass(frozen=True)

@@ -125,7 +125,7 @@ class Roster:
         seen: dict[str, Member] = {}
         for row in range(layout.header + 1, len(sheet.rows)):
             place = {"file": str(self.path), "line": str(sheet.lines[row])}
-            name = " ".join(filter(None, (sheet.cell(row, at) for at in layout.names)))
+            name = " ".join(word for at in layout.names for word in sheet.cell(row, at).split())
             ids = [text for at in layout.ids if (text := self._id(row, at))]
             if ids and (heading(ids[0]) == id_title or _is_remark(ids[0], name)):
                 continue
@@ -191,7 +191,7 @@ def _find_table(path: Path) -> tuple[Sheet, _Layout]:
 
 
 def _layouts(sheet: Sheet) -> Iterator[_Layout]:
-    if moodle := _moodle_layout(sheet):
+    if moodle := _translated_moodle_layout(sheet):
         yield moodle
     for header, titles in enumerate(sheet.rows):
         column = {heading(title): at for at, title in reversed(list(enumerate(titles)))}
@@ -201,7 +201,12 @@ def _layouts(sheet: Sheet) -> Iterator[_Layout]:
         names = next(
             ([column[title] for title in each] for each in spellings if set(each) <= column.keys()), []
         )
-        if ids or len(names) == 1:
+        if {"identifier", "grade"} <= column.keys():
+            maximum = _shared_number(sheet, range(header + 1, len(sheet.rows)), column.get("maximumgrade"))
+            yield _Layout(
+                header, [column["identifier"], *ids], names, {column["grade"]: maximum}, "Participant "
+            )
+        elif ids or len(names) == 1:
             assignments = _canvas_assignments(sheet, header) if is_canvas else _blackboard_assignments(titles)
             yield _Layout(header, ids or names, names, assignments)
 
@@ -225,31 +230,27 @@ def _blackboard_assignments(titles: Sequence[str]) -> dict[int, float | None]:
     return {at: number(match[1]) for at, match in matches if match}
 
 
-def _moodle_layout(sheet: Sheet) -> _Layout | None:
-    """Moodle translates its headings, so its worksheet is known by its shape.
+def _translated_moodle_layout(sheet: Sheet) -> _Layout | None:
+    """In other languages Moodle's worksheet is known by its shape.
 
     Every row starts like `Participant 123`, and the grade stands before a maximum that all rows share.
     """
-    matches = {
-        row: match
-        for row in range(1, len(sheet.rows))
-        if (match := _MOODLE_PARTICIPANT.fullmatch(sheet.cell(row, 0)))
-    }
-    rows = [row for row in matches if sheet.cell(row, 1)]
-    if len({matches[row][1] for row in rows}) != 1:
+    starts = ((row, _MOODLE_PARTICIPANT.fullmatch(sheet.cell(row, 0))) for row in range(1, len(sheet.rows)))
+    prefixes = {row: match[1] for row, match in starts if match and sheet.cell(row, 1)}
+    if len(set(prefixes.values())) != 1:
         return None
-    header = max((row for row in range(rows[0]) if any(sheet.rows[row])), default=0)
-    titles, prefix = [heading(title) for title in sheet.rows[header]], matches[rows[0]][1]
-
-    def shared_number(column: int) -> float | None:
-        values = {number(sheet.cell(row, column)) for row in rows}
-        return values.pop() if len(values) == 1 else None
-
+    first = min(prefixes)
+    header = max((row for row in range(first) if any(sheet.rows[row])), default=0)
+    titles = [heading(title) for title in sheet.rows[header]]
     # Status comes before the grade; after the maximum come `Grade can be changed` and two dates.
-    grade = next((at for at in range(3, len(titles) - 4) if shared_number(at + 1)), None)
-    if titles[:1] == ["identifier"] and "grade" in titles:
-        grade = titles.index("grade")
-    if grade is None or (titles[0] in _IDS and titles[0] not in ("identifier", "id")):
-        return None
-    ids = [0, *(at for at in range(2, grade) if titles[at] in _IDS)]
-    return _Layout(header, ids, [1], {grade: shared_number(grade + 1)}, prefix)
+    for grade in range(3, len(titles) - 4):
+        maximum = _shared_number(sheet, prefixes, grade + 1)
+        if maximum and (titles[0] == "id" or titles[0] not in _IDS):
+            ids = [0, *(at for at in range(2, grade) if titles[at] in _IDS)]
+            return _Layout(header, ids, [1], {grade: maximum}, prefixes[first])
+    return None
+
+
+def _shared_number(sheet: Sheet, rows: Iterable[int], column: int | None) -> float | None:
+    values = {number(sheet.cell(row, column)) for row in rows if any(sheet.rows[row])}
+    return values.pop() if len(values) == 1 else None

@@ -25,7 +25,7 @@ Cell = str | float
 Changes = Mapping[tuple[int, int], Cell]  # by row and column, from 0
 
 _DELIMITERS = ",;\t，|"
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d\d?)?")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
 _OLD_EXCEL = bytes.fromhex("d0cf11e0")
 

@@ -32,7 +32,9 @@ class Outcome(msgspec.Struct):
 def mark(assignment: Assignment, files: Mapping[str, bytes]) -> bytes:
     """An Outcome as one line of JSON."""
     marks = mark_submission(assignment.exercises, files, assignment.points, prove=assignment.prove)
-    outcome = Outcome(marks, review_groups(assignment, files, marks), isolation())
+    outcome = Outcome(marks, isolation=isolation())
+    with suppress(Exception):  # what made the marking fail may strike again, and ungrouped marks still stand
+        outcome.groups = review_groups(assignment, files, marks)
     # msgspec refuses half a surrogate pair, which a student's code can print.
     return json.dumps(msgspec.to_builtins(outcome), ensure_ascii=False).encode(errors="replace") + b"\n"
 

@@ -80,7 +80,7 @@ def divided(tmp_path):
         ),
         (["a/exercises/double.py"], {"a": ["exercises/double.py"]}, []),
         (["a/x.py", "a/y.md", "a/figures/z.png"], {"a": ["figures/z.png", "x.py", "y.md"]}, []),
-        (["a/", "b/x.py"], {"a": [], "b": ["x.py"]}, []),
+        (["a.b/", "b/x.py"], {"a.b": [], "b": ["x.py"]}, []),
         (["export/a.ipynb", "export/b.ipynb"], {"a": ["a.ipynb"], "b": ["b.ipynb"]}, []),
         (["2023001_student_a/x.py", "b/x.py"], {"2023001_student_a": ["x.py"], "b": ["x.py"]}, []),
         (["2023001_甲乙/x.py", "丙丁 2023002.md"], {"2023001": ["x.py"], "2023002": ["丙丁 2023002.md"]}, []),
@@ -181,6 +181,12 @@ def test_links_are_not_followed(grade):
     (grade.source / "c").symlink_to(grade.source / "a")
     found = grade()
     assert [(found[each]["points"], flags(found[each])) for each in "bc"] == [(0, ["entry_link"])] * 2
+
+
+def test_a_gbk_name_that_could_pass_for_utf8(grade, tmp_path):
+    files = {"软件一班20001肖伟作业6/x.py": RIGHT, "20002_Student_B (1).py": RIGHT, "20003-学生甲.md": ""}
+    found = grade(source=write(tmp_path, {"a.zip": zip_of(files, gbk=True)}) / "a.zip")
+    assert [each["name"] for each in found.values()] == ["肖伟", "Student B", "学生甲"]
 
 
 def test_names_come_from_the_export(grade):
