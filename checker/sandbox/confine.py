@@ -5,6 +5,7 @@ Both rule sets are built once, in the server, and each fork applies them to itse
 
 import ctypes
 import errno
+import fcntl
 import math
 import os
 import resource
@@ -35,7 +36,7 @@ _SYSTEM_CALLS = """
 class Confinement:
     def __init__(self, scratch: Path) -> None:
         # Where the kernel or the system lacks one of them, the canary reports what is left open.
-        self.steps = [step for step in (_landlock(scratch), _seccomp()) if step]
+        self.steps = [step for step in (_landlock(scratch), _seccomp()) if step and _works(step)]
 
     def apply(self, job: Job) -> None:
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -46,6 +47,17 @@ class Confinement:
         _limit(resource.RLIMIT_CORE, 0)
         for step in self.steps:
             step()
+
+
+def _works(step: Callable[[], None]) -> bool:
+    """A container may offer a feature and still refuse its use."""
+    if (pid := os.fork()) == 0:
+        try:
+            step()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def _limit(kind: int, value: int) -> None:
@@ -108,13 +120,9 @@ def _around(paths: Iterable[Path], hidden: set[Path]) -> Iterator[Path]:
 
 
 def _seccomp() -> Callable[[], None] | None:
-    import fcntl
-
     try:
         import pyseccomp as seccomp  # type: ignore[import-untyped]
     except (RuntimeError, OSError, AttributeError):  # no libseccomp, or too old a one
-        return None
-    if seccomp.get_api() < 2:  # the kernel has no seccomp(2)
         return None
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EACCES))

@@ -18,6 +18,7 @@ MEGABYTE = 2**20
 REPLIES_LIMIT = 16 * MEGABYTE
 SHOWN_BYTES = 2000  # of prints, and of an error's message
 SHOWN_FRAMES = 8
+SCRATCH_FILES = 200
 
 Text = Annotated[str, Meta(max_length=SHOWN_BYTES)]
 Shape = Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(max_length=64)]

@@ -22,7 +22,7 @@ from checker.sandbox.job import JOB, LIBRARIES, PRINTS, REPLIES, SCRATCH, Job
 FORKS = sys.platform == "linux"
 
 _START_SECONDS = 300
-_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")  # Python may need them
+_INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")  # to start Python
 
 
 class SandboxError(Exception):

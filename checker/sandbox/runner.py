@@ -29,6 +29,7 @@ from checker.sandbox.job import (
     PRINTS,
     REPLIES,
     SCRATCH,
+    SCRATCH_FILES,
     SHOWN_BYTES,
     SHOWN_FRAMES,
     Error,
@@ -62,6 +63,7 @@ class _Session(MetaPathFinder, Loader):
     def __init__(self, job: Job, folder: Path) -> None:
         self.job = job
         self.program = job.program
+        self.scratch = folder / SCRATCH
         self.files: set[str] = set()
         self.replies = (folder / REPLIES).open("ab", buffering=0)
         self.prints = (folder / PRINTS).open("a+b", buffering=0)
@@ -83,8 +85,9 @@ class _Session(MetaPathFinder, Loader):
         for arguments in self.job.calls:
             self.prints.truncate(0)
             reply = self.call(function, arguments)
-            if os.fstat(self.prints.fileno()).st_size > self.job.output_bytes:
-                return  # the judge sees the size for itself
+            printed = os.fstat(self.prints.fileno()).st_size
+            if printed > self.job.output_bytes or len(list(self.scratch.iterdir())) > SCRATCH_FILES:
+                return  # the judge sees why; going on would make the mark depend on when it looks
             self.send(reply)
             if isinstance(reply, Raised):
                 return

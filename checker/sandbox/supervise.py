@@ -1,6 +1,5 @@
 """Runs a student's function on a list of calls, and holds it to the limits from outside."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -14,6 +13,7 @@ from checker.sandbox.job import (
     REPLIES,
     REPLIES_LIMIT,
     SCRATCH,
+    SCRATCH_FILES,
     SHOWN_BYTES,
     Error,
     Job,
@@ -30,12 +30,11 @@ from checker.sandbox.launch import Child, SandboxError, launch
 
 Cause = Literal["call_time", "part_time", "memory", "output", "files", "ended"]
 
-SCRATCH_FILES = 32
 _TICK = 0.02
 _KILLED = -9  # SIGKILL, which Windows has no name for
 _INTERPRETER_BYTES = 256 * MEGABYTE  # Python, numpy and scipy are not the student's
 _ATTEMPTS = 10
-_PATIENCE = 20  # times a part's limit, by the clock, before the machine is blamed
+_STALL_SECONDS = 60.0  # by the clock; then the machine is blamed
 _replies = msgspec.json.Decoder(Reply)
 
 
@@ -96,8 +95,6 @@ def _attempt(job: Job, limits: Limits) -> tuple[list[Reply], Stopped, float]:
                 lines = stream.read(REPLIES_LIMIT).splitlines()
             with (child.folder / PRINTS).open("rb") as stream:
                 prints = stream.read(SHOWN_BYTES).decode(errors="replace")
-                if stream.seek(0, os.SEEK_END) > job.output_bytes:
-                    cause = "output"
     except OSError as error:
         raise SandboxError(str(error)) from error
     # The first reply is sent before any of the student's code runs.
@@ -112,33 +109,43 @@ def _attempt(job: Job, limits: Limits) -> tuple[list[Reply], Stopped, float]:
 
 def _watch(child: Child, job: Job, limits: Limits) -> tuple[Cause, float]:
     """Time is CPU time plus time asleep. Waiting for a core is free, so a busy machine changes no mark."""
-    asleep = spent = call_start = 0.0
+    asleep = spent = call_start = stalled = 0.0
     replied = 0
-    for _ in range(int(_PATIENCE * max(limits.part_seconds, 10) / _TICK)):
-        if (status := child.wait(_TICK)) == _KILLED:
-            raise SandboxError("the process was killed from outside, perhaps for lack of memory")
-        if status is not None:
-            return "ended", spent
+    while (status := child.wait(_TICK)) is None:
         try:
             processes = child.processes()
-            memory = sum(process.memory_info().rss for process in processes)
+            memory = sum(process.memory_info().rss for process in processes) - _INTERPRETER_BYTES
             if all(process.status() == psutil.STATUS_SLEEPING for process in processes):
                 asleep += _TICK
-            spent = asleep + sum(sum(process.cpu_times()[:2]) for process in processes)
+            now = asleep + sum(sum(process.cpu_times()[:2]) for process in processes)
         except psutil.NoSuchProcess:
             continue
+        stalled, spent = (stalled + _TICK, spent) if now <= spent else (0, now)
+        if stalled > _STALL_SECONDS:
+            raise SandboxError(f"the process made no progress for {_STALL_SECONDS} s")
         size = (child.folder / REPLIES).stat().st_size
         if size != replied or not size:
             replied, call_start = size, spent
-        breaches: dict[Cause, bool] = {
-            "output": (child.folder / PRINTS).stat().st_size > job.output_bytes,
-            "files": sum(1 for _ in (child.folder / SCRATCH).iterdir()) > SCRATCH_FILES,
-            "memory": memory > job.memory_bytes + _INTERPRETER_BYTES,
-            "call_time": spent - call_start > limits.call_seconds,
-            "part_time": spent > job.seconds,
-        }
-        for cause, breached in breaches.items():
-            if breached:
-                child.kill()
-                return cause, spent
-    raise SandboxError("the machine was too busy to run the code")
+        cause = _overused(child, job, memory)
+        if spent - call_start > limits.call_seconds:
+            cause = cause or "call_time"
+        if spent > job.seconds:
+            cause = cause or "part_time"
+        if cause:
+            child.kill()
+            return cause, spent
+    if status == _KILLED:
+        raise SandboxError("the process was killed from outside, perhaps for lack of memory")
+    return _overused(child, job, 0) or "ended", spent
+
+
+def _overused(child: Child, job: Job, memory: int) -> Cause | None:
+    """Scratch files count as memory, which on many systems they are."""
+    files = list((child.folder / SCRATCH).iterdir())
+    if len(files) > SCRATCH_FILES:
+        return "files"
+    if (child.folder / PRINTS).stat().st_size > job.output_bytes:
+        return "output"
+    with suppress(FileNotFoundError):
+        memory += sum(file.lstat().st_size for file in files)
+    return "memory" if memory > job.memory_bytes else None

@@ -9,8 +9,8 @@ from checker.marking.code.compare import Trial, shape_fits
 from checker.marking.code.domains import Array
 from checker.marking.code.sources import CodeAnswer
 from checker.marking.code.statements import Statement
-from checker.sandbox.job import LIBRARIES, Error, Limits, Raised, Returned
-from checker.sandbox.supervise import SCRATCH_FILES, Outcome, Stopped
+from checker.sandbox.job import LIBRARIES, SCRATCH_FILES, Error, Limits, Raised, Returned
+from checker.sandbox.supervise import Outcome, Stopped
 
 _SHOWN_LINE = 200
 _ERRORS = {

@@ -69,8 +69,13 @@ class Sources:
                 in_place = (source.path.suffix == ".py", source.path.parent.name == folder) if is_own else ()
                 ranks[source] = (in_place, how)
         best = max(ranks.values(), default=None)
-        chosen = {source.data: source for source in reversed(ranks) if ranks[source] == best}
-        return [self._answer(source, function) for source in sorted(chosen.values(), key=lambda s: s.name)]
+        answers = [self._answer(source, function) for source in ranks if ranks[source] == best]
+        if len(answers) < 2:
+            return answers
+        different: dict[tuple[str, ...], CodeAnswer] = {}
+        for answer in answers:
+            different.setdefault(tuple(map(Statement.essence, answer.statements)), answer)
+        return list(different.values())
 
     def _answer(self, entry: Source, function: str) -> CodeAnswer:
         modules = self._modules_seen_from(entry)

@@ -24,7 +24,6 @@ _MAX_BROKEN = 200
 
 _TOKEN = re.compile(r"#.*|(\w+|\S)")
 _BLOCK_START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b|\Z)", re.MULTILINE)
-_BODY = re.compile(r"def .*:\n+( {2,8})\S")
 _RUN_MAGIC = re.compile(r"^%run +(?:\S*/)?(\w+)(?:\.py|\.ipynb)? *$", re.MULTILINE)
 _MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-z]|![^=]).*$", re.MULTILINE)
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
@@ -44,9 +43,14 @@ class Statement:
     alters: set[str] = field(default_factory=set)  # by `name[i] = …` or `name.method(…)`
     sets_globals: set[str] = field(default_factory=set)  # what its functions declare `global`
     words: set[str] = field(default_factory=set)  # every name that running it may look up
+    node: ast.stmt | None = None
     is_stub: bool = False
     compiled: bytes = b""
     syntax_error: SyntaxError | None = None
+
+    def essence(self) -> str:
+        """The same for copies, whatever their place, spacing and comments."""
+        return ast.dump(self.node) if self.node else ""
 
     def binds(self, name: str) -> bool:
         return name in self.defines or name in self.assigns or name in self.imports
@@ -65,7 +69,7 @@ def read_statements(place: str, passage: Passage) -> list[Statement]:
 
 def _salvage(text: str, place: str) -> Iterator[Statement]:
     """Cuts the text at the lines that start in the margin, and reads each block alone."""
-    blocks = [piece for block in _BLOCK_START.split(text) for piece in _cut_at_stray_def(block)]
+    blocks = [piece for block in _BLOCK_START.split(text) for piece in _cut_at_stray_indent(block)]
     start, line, broken = 0, 1, 0
     while start < len(blocks):
         end, statements = _read_block(blocks, start, place, line)
@@ -77,10 +81,15 @@ def _salvage(text: str, place: str) -> Iterator[Statement]:
         start = end
 
 
-def _cut_at_stray_def(block: str) -> list[str]:
-    """A `def` pushed in by a space or two should not take the function above it down."""
-    if (body := _BODY.match(block)) and (stray := re.search(rf"\n {{1,{len(body[1]) - 1}}}def ", block)):
-        return [block[: stray.start() + 1], block[stray.start() + 1 :]]
+def _cut_at_stray_indent(block: str) -> list[str]:
+    """A line pushed in by accident should not take down the finished statement above it."""
+    try:
+        ast.parse(block)
+    except _UNPARSABLE as error:
+        if isinstance(error, IndentationError) and error.msg.startswith(("unexpected", "unindent")):
+            *head, tail = block.split("\n", (error.lineno or 1) - 1)
+            if head and (tail.lstrip().startswith("def ") or not block.startswith(("def ", "class "))):
+                return ["\n".join([*head, ""]), tail]
     return [block]
 
 
@@ -125,7 +134,7 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
 
 
 def _statement(node: ast.stmt, place: str) -> Statement:
-    statement = Statement(place, node.lineno, is_stub=_is_stub(node))
+    statement = Statement(place, node.lineno, node=node, is_stub=_is_stub(node))
     _note_names(node, statement)
     try:
         # Annotations are not evaluated, so that a missing `from typing import …` costs nothing.
