@@ -29,17 +29,25 @@ def catalogue(lang: str) -> dict[str, str]:
     return {code: text for file in files for code, text in tomllib.loads(file.read_text("utf-8")).items()}
 
 
+def wording(code: str, values: Mapping[str, object], lang: str) -> str:
+    """The sentence before its values go in. A code without wording stands for itself.
+
+    A value named after the language is a sentence of the course's own, and may hold mathematics.
+    """
+    return catalogue(lang).get(code, code).replace(f"{{{lang}}}", str(values.get(lang, "")))
+
+
 def pieces(code: str, values: Mapping[str, object], lang: str) -> list[Piece]:
     """The sentence, cut into prose, mathematics and code.
 
     It is cut before the values go in, so a `$` in a file's name starts no formula.
-    Braces that name no value are LaTeX's, and stay. A code without wording stands for itself.
+    Braces that name no value are LaTeX's, and stay.
     """
 
     def fill(text: str) -> str:
         return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
 
-    return [Piece(kind, fill(text)) for kind, text in _cut(catalogue(lang).get(code, code)) if text]
+    return [Piece(kind, fill(text)) for kind, text in _cut(wording(code, values, lang)) if text]
 
 
 def _cut(sentence: str) -> Iterator[Piece]:

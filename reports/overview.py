@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reports.messages import Document
+from reports.messages import Document, wording
 from reports.steps import FAULTY, STATUS_SIGNS, wrong_steps
 
 BANDS = 10
 MISTAKES_SHOWN = 3
+GROUPS_SHOWN = 300  # each holds a typeset answer, and thousands would stall a browser
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def part_overview(part: Document, students: Sequence[Document]) -> PartOverview:
     for student, mark in marked:
         if mark["status"] in FAULTY:
             finding = _named_mistake(mark, part["kind"])
-            alike[finding["code"]].append((finding, student))
+            alike[wording(finding["code"], finding["values"], "en")].append((finding, student))
     commonest = sorted(alike.values(), key=len, reverse=True)[:MISTAKES_SHOWN]
     return PartOverview(
         id=part["id"],

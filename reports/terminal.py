@@ -183,11 +183,12 @@ def _underlined(before: str, term: str, after: str) -> Iterator[Text]:
 
 
 def _run(run: Document, lang: str) -> Iterator[Text]:
-    """Never broken into lines, since the call is there to be pasted."""
+    """The call is neither indented nor broken, since it is there to be pasted."""
     for key in RUN_FIELDS:
         if run.get(key):
             yield Text(_label(f"run_{key}", lang).rstrip(), "bold")
-            yield from (Text(_INDENT + line) for line in visible(run[key]).rstrip("\n").split("\n"))
+            indent = "" if key == "call" else _INDENT
+            yield from (Text(indent + line) for line in visible(run[key]).rstrip("\n").split("\n"))
 
 
 def _wrapped(text: str, lead: str = "") -> Iterator[Text]:

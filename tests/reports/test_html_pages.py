@@ -129,6 +129,20 @@ def test_a_review_group_comes_with_its_line_for_the_overrides():
     assert links == ["files/scan%201.pdf", "students/a.html#part-2b", "students/b.html#part-2b"]
 
 
+def test_a_long_review_queue_says_how_much_is_left_out(monkeypatch):
+    monkeypatch.setattr(overview, "GROUPS_SHOWN", 1)
+    answers = [student(id, p2b=mark("review", 0)) for id in "abc"]
+    review = [{"group": f"g{id}", "part": "2b", "students": [id]} for id in "abc"]
+    page = parsed(class_page(results(*answers, review=review), "en"))
+    assert texts(page, "#review output") == ["ga,2b,4,"]
+    assert "Further groups: 2." in page.select_one("#review").get_text()
+
+
+def test_notices_stand_at_the_top_of_the_class_page():
+    page = parsed(class_page(results(notices=[finding(part="9z")]), "en"))
+    assert texts(page, "header + p") == ["Part 9z"]
+
+
 def test_the_sheet_tells_an_unjudged_answer_from_a_zero():
     overridden = mark("partial", 1.5, override={"points": 1.5, "comment": ""})
     one = student("a", p2b=mark("review", 0), p2e=mark("incorrect", 0))
@@ -146,6 +160,14 @@ def test_mistakes_are_counted_by_kind_with_the_commonest_first():
     found = [(mistake.finding["code"], mistake.count, mistake.student["id"]) for mistake in part.mistakes]
     assert found == [("legend_loose", 2, "b"), ("badge_incorrect", 1, "a")]
     assert (part.mean, part.statuses) == (2, {"correct": 1, "partial": 2, "incorrect": 1})
+
+
+def test_a_courses_own_mistakes_are_counted_apart():
+    marks = [
+        mark("incorrect", 0, hints=[finding("code_mistake", en=text)]) for text in ("Bias.", "Sign.", "Sign.")
+    ]
+    part = overview.part_overview(OUTLINE[0]["parts"][1], [student(p2e=answer) for answer in marks])
+    assert [mistake.count for mistake in part.mistakes] == [2, 1]
 
 
 def test_the_top_band_of_the_distribution_includes_full_marks():

@@ -75,11 +75,19 @@ def test_a_part_shows_its_counterexample_and_only_the_hints_asked_for(lang, leve
     assert [word for word in ("KIND", "ROUTE", "EDIT") if word in text] == told
 
 
-def test_a_failing_call_stays_on_one_line():
+def test_a_failing_call_is_ready_to_paste():
     call = "nll(" + "1.0, " * 40 + ")"
     run = {"call": call, "expected": "1.5", "got": None, "traceback": "line 2\nNameError", "prints": ""}
-    lines = [line.strip() for line in part_text("2e", mark("incorrect", 0, run=run), "en").plain.split("\n")]
-    assert lines[3:] == ["Failing call:", call, "Expected:", "1.5", "Traceback:", "line 2", "NameError"]
+    lines = part_text("2e", mark("incorrect", 0, run=run), "en").plain.split("\n")
+    assert lines[3:] == [
+        "Failing call:",
+        call,
+        "Expected:",
+        "    1.5",
+        "Traceback:",
+        "    line 2",
+        "    NameError",
+    ]
 
 
 def test_no_escape_code_reaches_the_terminal():

@@ -9,7 +9,7 @@ from reports.messages import PLACEHOLDER, WORDING, catalogue, pieces
 
 @pytest.fixture
 def sentences(monkeypatch):
-    table = {"said": r"`{file}` has $\sum_{i} {term}$ in {place}.", "plain": "Plain."}
+    table = {"said": r"`{file}` has $\sum_{i} {term}$ in {place}.", "plain": "Plain.", "own": "{zh}"}
     monkeypatch.setattr(messages, "catalogue", lambda lang: table)
 
 
@@ -19,7 +19,8 @@ def test_both_languages_have_the_same_codes():
 
 def test_both_languages_have_the_same_placeholders():
     en, zh = (
-        {code: set(PLACEHOLDER.findall(s)) for code, s in catalogue(lang).items()} for lang in LANGUAGES
+        {code: set(PLACEHOLDER.findall(s)) - {lang} for code, s in catalogue(lang).items()}
+        for lang in LANGUAGES
     )
     assert [code for code in en.keys() & zh.keys() if en[code] != zh[code]] == []
 
@@ -39,6 +40,10 @@ def test_values_go_in_and_latex_braces_stay(sentences):
 
 def test_a_value_starts_no_formula(sentences):
     assert pieces("said", {"file": "a", "term": "x", "place": "$y$"}, "en")[-1] == ("text", " in $y$.")
+
+
+def test_a_courses_own_sentence_may_hold_mathematics(sentences):
+    assert pieces("own", {"en": "No $b$", "zh": "漏了$b$"}, "zh") == [("text", "漏了"), ("math", "b")]
 
 
 def test_a_code_without_wording_stands_for_itself(sentences):
