@@ -1,8 +1,9 @@
 """The output folder: files written whole or not at all, marks kept for the next run, and nothing stale."""
 
+import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,16 @@ class Output:
             journal.write(f"\n{json.dumps(name)}")  # the newline first, in case a kill cut the last entry
         self._current.add(name)
         self._replace(self.folder / name, chunks)
+
+    def write_unless_made(self, name: str, recipe: str, make: Callable[[], bytes]) -> None:
+        """For files that are slow to make. `recipe` is a digest of all that goes into one."""
+        stamp = f"{PRIVATE}/made/{recipe}"
+        with suppress(FileNotFoundError):
+            if (self.folder / stamp).read_bytes() == _checksum((self.folder / name).read_bytes()):
+                self._current |= {name, stamp}
+                return
+        self.write(name, data := make())
+        self.write(stamp, _checksum(data))
 
     def remember(self, key: str, outcome: bytes) -> None:
         self.write(_kept(key), outcome)
@@ -67,6 +78,10 @@ class Output:
             file.writelines(chunks)
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.replace(path)
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()
 
 
 def _kept(key: str) -> str:

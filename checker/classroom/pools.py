@@ -1,5 +1,6 @@
 """Where submissions are marked: on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import pickle
 import tempfile
@@ -59,6 +60,7 @@ def dask_pool(assignment: Assignment, address: str) -> Iterator[Pool]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise FindingError("cluster_needs_dask") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we explain what it would log
 
     @contextmanager
     def failures_explained() -> Iterator[None]:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from checker.classroom.archives import FOREIGN_ARCHIVES, unpack
-from checker.classroom.assignment import Assignment
+from checker.classroom.assignment import Assignment, digest, package_files
 from checker.classroom.batch import Marked
 from checker.classroom.names import file_names
 from checker.classroom.output import REPORTS, Output
@@ -39,6 +39,7 @@ class Results:
         self._overrides = overrides
         self._output = output
         self._lang = lang
+        self._design = digest(package_files("reports"), lang, repr(self._outline))
         self._json: dict[str, bytes] = {}
         self._summaries: dict[str, Document] = {}
         self._isolations: set[str] = set()
@@ -53,12 +54,9 @@ class Results:
         return " | ".join(sorted(self._isolations - {""})) or "none"
 
     def add(self, marked: Marked) -> None:
-        from reports.pages import student_page
-
         student = self._document(marked)
         links = self._copy_files_to_look_at(marked)
-        page = student_page(_linked(student, links, ""), self._outline, self._lang)
-        self._output.write(student["report"], page.encode(errors="replace"))
+        self._write_report(_linked(student, links, ""))
         student = _linked(student, links, f"{REPORTS}/")
         self._json[student["id"]] = _json(worded(student, self._lang))
         for mark in student["parts"].values():
@@ -122,6 +120,15 @@ class Results:
             "flags": msgspec.to_builtins(marked.flags),
             "parts": parts,
         }
+
+    def _write_report(self, student: Document) -> None:
+        from reports.pages import student_page
+
+        self._output.write_unless_made(
+            student["report"],
+            digest({"student": _json(student)}, self._design)[:32],
+            lambda: student_page(student, self._outline, self._lang).encode(errors="replace"),
+        )
 
     def _copy_files_to_look_at(self, marked: Marked) -> dict[str, str]:
         """A file's name in the submission → its copy, relative to the report."""

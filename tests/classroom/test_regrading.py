@@ -47,6 +47,16 @@ def test_nothing_stale_stays_and_nothing_of_the_instructors_goes(grade):
     assert len(list(grade.out.glob(".stepcheck/marks/*"))) == 1
 
 
+def test_a_report_is_made_again_only_if_it_would_differ(grade):
+    grade(CLASS)
+    before = {path: path.stat().st_ino for path in grade.out.glob("students/*.html")}
+    write(grade.out, {"overrides.csv": "b,2a,1", "students/c.html": "edited"})
+    grade()
+    assert sorted(path.stem for path, inode in before.items() if path.stat().st_ino != inode) == ["b", "c"]
+    grade(lang="zh")
+    assert 'lang="zh' in (grade.out / "students/a.html").read_text("utf-8")
+
+
 def test_an_output_folder_inside_the_class_is_not_a_student(grade):
     grade.out = grade.source / "marks"
     grade({"a/x.py": RIGHT})

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from tiny_class import DOUBLE, HALF, RIGHT, TOTAL, WRONG, results, statuses, write
 
@@ -56,6 +58,12 @@ def test_a_failure_of_the_grader_is_review_and_is_tried_again(grade, monkeypatch
         assert statuses(grade({"a/x.py": RIGHT})["a"]) == ["review", "review"]
     assert b"a,a,0,5,review,review,1a 2a," in (grade.out / "grades.csv").read_bytes()
     assert grade()["a"]["points"] == 5
+
+
+def test_a_broken_reference_costs_its_part_a_review_and_no_other(grade, tmp_path):
+    grade.course = shutil.copytree(grade.course, tmp_path / "course")
+    write(grade.course, {"02_total/reference.py": "def total(x):\n    return 1 / 0\n"})
+    assert statuses(grade({"a/x.py": RIGHT})["a"]) == ["correct", "review"]
 
 
 def test_one_decision_marks_a_group_and_a_students_own_row_wins(grade, monkeypatch):
