@@ -1,9 +1,12 @@
 """A function is found and marked in files as they come."""
 
+import random
+
 import pytest
 from code_marks import NUMPY, PROBA, SIGMOID, code_parts, mark_files, mark_source, notebook
 
 from checker.marking.code import statements
+from checker.reading.passage import Passage
 
 WRONG = "def sigmoid(z):\n    return z\n"
 STUB = 'def sigmoid(z):\n    """To do."""\n    raise NotImplementedError\n'
@@ -93,8 +96,30 @@ def test_a_syntax_error_costs_its_function_and_those_that_call_it():
     assert mark_source("3d", source).status == "correct"
 
 
-def test_a_needed_import_that_is_missing_is_named():
-    mark = mark_source("1e", "import torch\ndef sigmoid(z):\n    return torch.sigmoid(z)")
+def test_no_typo_inside_one_function_reaches_its_neighbours():
+    body = (
+        '    """Notes."""\n    for x in (1,\n              2):\n        a = {"k": [x]}  # why\n    return a\n'
+    )
+    typos = ["", "\n", "\n ", "\t", "\u3000", '"""', *"()[]{}'\"#:：，\\@%!"]
+    chance = random.Random(0)
+    for _ in range(1000):
+        at = chance.randrange(len(body) - 2)
+        typed = body[:at] + chance.choice(typos) + body[at + chance.randrange(2) :]
+        source = f'{SIGMOID}\ndef other():\n{typed}\ndef last():\n    """Notes."""\n    return 1\n'
+        read = statements.read_statements("a.py", Passage(source, "code"))
+        assert {"sigmoid", "last"} <= {name for each in read if each.compiled for name in each.defines}, typed
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import torch\ndef sigmoid(z):\n    return torch.sigmoid(z)",
+        "from torch import *\ndef sigmoid(z):\n    return exp(z)",
+        "import torch\n@torch.compile\ndef sigmoid(z):\n    return z",
+    ],
+)
+def test_a_needed_import_that_is_missing_is_named(source):
+    mark = mark_source("1e", source)
     assert (mark.status, mark.code, mark.values["module"]) == ("incorrect", "code_import", "torch")
 
 

@@ -238,7 +238,8 @@ def test_workers_mark_side_by_side(start):
 
 @pytest.mark.skipif(not launch.FORKS, reason="only Linux forks")
 def test_a_killed_judge_leaves_no_process_or_folder_behind(tmp_path):
-    script = "from code_marks import mark_body\nmark_body('1e', 'open(\"on\", \"w\")\\nwhile True: pass', call_seconds=30)"
+    body = "open('on', 'w')\nwhile True: pass"
+    script = f"from code_marks import mark_body\nmark_body('1e', {body!r}, call_seconds=30)"
     environment = os.environ | {"TMPDIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen([sys.executable, "-c", script], env=environment) as judge:
         while not any(tmp_path.glob("*/scratch/on")):

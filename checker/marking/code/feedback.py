@@ -1,6 +1,6 @@
 """What went wrong in a call, as a finding and as text that the student can paste."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def describe(trial: Trial, limits: Limits) -> Finding:
         case Stopped(cause):
             return _stopped(cause, limits)
         case Raised(error):
-            return describe_error(error, limits)
+            return _describe_error(error, limits)
         case Returned(shape=None, type_name="NoneType"):
             return Finding("code_returns_nothing")
         case Returned(shape=None, type_name=name):
@@ -47,7 +47,7 @@ def _stopped(cause: str, limits: Limits) -> Finding:
     return Finding(f"code_{cause}", {} if limit is None else {"limit": f"{limit:g}"})
 
 
-def describe_error(error: Error | Stopped, limits: Limits) -> Finding:
+def _describe_error(error: Error | Stopped, limits: Limits) -> Finding:
     if isinstance(error, Stopped):
         return _stopped(error.cause, limits)
     if error.kind == "MemoryError":
@@ -57,29 +57,33 @@ def describe_error(error: Error | Stopped, limits: Limits) -> Finding:
     return Finding(_ERRORS.get(error.kind, "code_raised"), {"error": _headline(error)})
 
 
-def load_failures(answer: CodeAnswer, outcome: Outcome, limits: Limits) -> list[tuple[Statement, Finding]]:
+class LoadFailure(NamedTuple):
+    statement: Statement
+    finding: Finding
+    error: Error | None = None
+
+
+def load_failures(answer: CodeAnswer, outcome: Outcome, limits: Limits) -> list[LoadFailure]:
     """The statements that the function may need and that did not run, in the order of the files."""
     failures = []
     for number, statement in enumerate(answer.statements):
-        if statement.syntax_error:
-            values = {"file": statement.place, "line": str(statement.line)}
-            failures.append(
-                (statement, Finding("code_syntax", values | {"error": statement.syntax_error.msg}))
-            )
-        elif error := outcome.load_failures.get(number):
-            failures.append((statement, describe_error(error, limits)))
+        if fault := statement.syntax_error:
+            values = {"file": statement.place, "line": str(statement.line), "error": fault.msg}
+            failures.append(LoadFailure(statement, Finding("code_syntax", values)))
+        elif end := outcome.load_failures.get(number):
+            error = end if isinstance(end, Error) else None
+            failures.append(LoadFailure(statement, _describe_error(end, limits), error))
     return failures
 
 
-def show_statement(answer: CodeAnswer, statement: Statement, outcome: Outcome) -> str:
-    """The traceback of a statement that did not load."""
-    error = outcome.load_failures.get(answer.statements.index(statement))
-    if isinstance(error, Error) and error.frames:
-        return _traceback(answer, error)
-    where = _frame(answer, statement.place, statement.line, "<module>")
+def show_load_failure(answer: CodeAnswer, failure: LoadFailure) -> dict[str, str]:
+    statement = failure.statement
+    traceback = _frame(answer, statement.place, statement.line, "<module>")
     if fault := statement.syntax_error:
-        return f"{where}\n{type(fault).__name__}: {fault.msg}"
-    return where
+        traceback += f"\n{type(fault).__name__}: {fault.msg}"
+    elif failure.error:
+        traceback = _traceback(answer, failure.error)
+    return {"call": "", "expected": "", "got": "", "traceback": traceback, "prints": ""}
 
 
 def show_trial(answer: CodeAnswer, trial: Trial) -> dict[str, str]:

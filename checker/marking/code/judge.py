@@ -13,13 +13,12 @@ from checker.marking.code.mistakes import name_mistakes
 from checker.marking.code.reference import Reference
 from checker.marking.code.sources import CodeAnswer
 from checker.marking.marks import Mark, Status
-from checker.sandbox.job import Limits, Raised
+from checker.sandbox.job import Error, Limits, Raised
 from checker.sandbox.supervise import Outcome, Stopped, run
 
 _FLAWED_SHARE = 2 / 3  # for the right formula that overflows, clips or changes its inputs
 _SHRINK_ROUNDS = 8
 _SHRINK_SECONDS = 0.5  # a slower function is not run again just for a shorter example
-_NOT_FOUND = ("NameError", "AttributeError")
 _SHOWN_FAILURES = 3
 
 
@@ -35,7 +34,7 @@ class Judge:
         cases = self.reference.cases
         outcome = self._run(cases)
         if not outcome.results:
-            return self._unloaded(outcome, self.reference.part.function)
+            return self._unloaded(outcome, {self.reference.part.function})
         versions = [pair_up(cases, outcome.results, values) for values in self.reference.expected]
         version = closest_version(versions)
         trials = versions[version]
@@ -55,7 +54,8 @@ class Judge:
             finding, hints = self._flaw(flawed)
             return self._mark("partial", finding, feedback.show_trial(self.answer, flawed), changes, hints)
         if changing:
-            shown = feedback.show_trial(self.answer, changing)
+            # Both outputs are right, and showing them would only distract.
+            shown = feedback.show_trial(self.answer, changing) | {"expected": "", "got": ""}
             return self._mark("partial", changes[0], shown, hints=[Finding("code_in_place")])
         return self._mark("correct", Finding("code_correct", {"cases": str(len(cases))}))
 
@@ -64,25 +64,25 @@ class Judge:
 
     def _wrong(self, trial: Trial, trials: list[Trial], outcome: Outcome, changes: list[Finding]) -> Mark:
         error = trial.result.error if isinstance(trial.result, Raised) else None
-        if error and error.kind in _NOT_FOUND and (cause := self._unloaded(outcome, error.name)):
+        if cause := self._unloaded(outcome, _not_found(error)):
             return cause
         finding = feedback.describe(trial, self.limits)
         details = changes + [
-            Finding("code_line_skipped", {"file": statement.place, "line": str(statement.line)})
-            for statement, _ in feedback.load_failures(self.answer, outcome, self.limits)[:_SHOWN_FAILURES]
+            Finding("code_line_skipped", {"file": each.statement.place, "line": str(each.statement.line)})
+            for each in feedback.load_failures(self.answer, outcome, self.limits)[:_SHOWN_FAILURES]
         ]
         shown = feedback.show_trial(self.answer, trial)
         return self._mark("incorrect", finding, shown, details, name_mistakes(self.reference, trials))
 
-    def _unloaded(self, outcome: Outcome, name: str) -> Mark | None:
-        """Blames the statement that should have defined the name, if it did not run."""
-        failures = feedback.load_failures(self.answer, outcome, self.limits)
-        for statement, finding in failures:
-            if statement.binds(name) or statement.binds("*"):
-                shown = dict.fromkeys(("call", "expected", "got", "prints"), "")
-                shown["traceback"] = feedback.show_statement(self.answer, statement, outcome)
-                return self._mark("incorrect", finding, shown)
-        return None
+    def _unloaded(self, outcome: Outcome, names: set[str]) -> Mark | None:
+        """Blames the statement that should have defined one of the names, or the one that it lacked."""
+        blamed = None
+        for failure in reversed(feedback.load_failures(self.answer, outcome, self.limits)):
+            if any(map(failure.statement.binds, names)):
+                blamed, names = failure, _not_found(failure.error)
+        if blamed is None:
+            return None
+        return self._mark("incorrect", blamed.finding, feedback.show_load_failure(self.answer, blamed))
 
     def _flaw(self, trial: Trial) -> tuple[Finding, list[Finding]]:
         if trial.case.is_mild:
@@ -133,3 +133,10 @@ class Judge:
             hints=list(hints),
             run=shown,
         )
+
+
+def _not_found(error: Error | None) -> set[str]:
+    """The names under which a statement could have supplied what was missing."""
+    if error is None:
+        return set()
+    return {"NameError": {error.name, "*"}, "AttributeError": {error.name}}.get(error.kind, set())

@@ -1,7 +1,6 @@
 """The judge's side of a code part: its cases, and what the right and wrong versions return on them."""
 
 import copy
-import runpy
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from importlib import import_module
@@ -89,5 +88,7 @@ def reference_file(folder: Path, address: str) -> Path | None:
 
 @lru_cache(maxsize=32)
 def _run_file(path: Path, content: bytes) -> dict[str, Any]:
-    """`content` is only the key, so that an edited file is run again."""
-    return runpy.run_path(str(path))
+    """Not imported, since every course may have a module of the same name, and may be edited."""
+    namespace = {"__name__": path.stem, "__file__": str(path)}
+    exec(compile(content, path, "exec"), namespace)
+    return namespace
