@@ -1,1 +1,19 @@
-"""What the chapter's symbols mean, one module a topic."""
+"""One module for each topic: its symbols, their spellings, and the values they may take."""
+
+import re
+
+from checker.topics.general import GENERAL
+from checker.topics.information import ENTROPY
+from checker.topics.logistic import DISTRIBUTION, LOGISTIC
+from checker.topics.maxent import MAXENT
+from checker.topics.meanings import Topic
+from checker.topics.newton import NEWTON
+from checker.topics.softmax import SOFTMAX
+
+TOPICS = {topic.name: topic for topic in (MAXENT, SOFTMAX, LOGISTIC, ENTROPY, DISTRIBUTION, NEWTON, GENERAL)}
+TOPIC_NAMES = tuple(TOPICS)
+
+
+def evidence(text: str) -> dict[Topic, int]:
+    """How often a text shows the signs of each topic."""
+    return {topic: len(re.findall(topic.signs, text)) for topic in TOPICS.values() if topic.signs}

@@ -1,0 +1,111 @@
+"""Judging a step in worlds that meet the equations assumed before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from checker.deciding.claims import Claim, Sides, paired
+from checker.deciding.compare import Relation, Witness, order, refute
+from checker.deciding.evaluate import evaluate
+from checker.deciding.interpret import Interpreter
+from checker.deciding.scope import Condition
+from checker.deciding.solve import SLACK, is_continuous, solved
+from checker.deciding.terms import ZERO, Term, fresh_variable, substituted
+from checker.deciding.worlds import World
+from checker.findings import Finding, FindingError
+from checker.reading.rows import template
+from checker.reading.tree import Node, ref
+from checker.topics.meanings import Table, filled
+
+# Doubts about symbols that a condition settles by mentioning them.
+EXPLAINED = ("symbol_unknown", "sides_unrelated")
+CONSTANTS = ("C", "c")
+_ABSORBED = ("-A", "e^A", "e^{-A}", r"\log A", r"-\log A", "-e^A")
+
+
+@dataclass(frozen=True)
+class Assumed:
+    claim: Sides
+    equations: list[Sides]
+
+
+def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
+    """The conditions that this reading takes the claim to rest on: none, the latest, the last two, or all."""
+    contexts = it.scope.contexts
+    if not contexts or it.choose("conditions", ("unused", "used")) == "unused":
+        return None
+    labels = [f"context {n}" for n in range(len(contexts))]
+    context = contexts[labels.index(it.choose("context", labels))]
+    if context.carried:
+        it.choices["from a wrong row"] = "carried"
+    depths = list(dict.fromkeys(str(min(depth, len(context.conditions))) for depth in (1, 2, 3, 6)))
+    chosen = context.conditions[-int(it.choose("how many conditions", depths)) :]
+    tables = sides.left.tables | sides.right.tables
+    equations = [_equation(it, condition) for condition in chosen]
+    known = {table for equation in equations for table in equation.left.tables | equation.right.tables}
+    if known.isdisjoint(tables):
+        raise FindingError("conditions_unrelated")
+    for table in tables - known:
+        if table in it.own and table.name not in it.axes:
+            it.doubt("symbol_new", name=it.own[table])
+    constant = next((name for name in CONSTANTS if any(table.name == name for table in known & tables)), None)
+    if constant and it.choose("constant", ("the same", "constant_absorbs")) != "the same":
+        changed = filled(it.choose("absorbed as", _ABSORBED), A=ref(constant))
+        left, right = (it.value(Node("let", "", (ref(constant), changed, side[0])), {}) for side in (claim.left, claim.right))
+        sides = paired(it, left, claim.sign, right)
+    return Assumed(sides, equations)
+
+
+def _equation(it: Interpreter, condition: Condition) -> Sides:
+    sides = paired(it, it.value(condition.left, {}), "=", it.value(condition.right, {}))
+    is_summed = sides.right is ZERO and sides.left.op == "sum" and sides.left.args[0].op == "sum" and it.topic.variables
+    if not is_summed or it.choose("a sum that is 0", ("as a whole", "zero_sum")) == "as a whole":
+        return sides
+    term = sides.left
+    for _ in range(2):
+        axis = term.args[2].data
+        letter = next((letter for letter, along in it.topic.variables.items() if along == axis), None)
+        if term.op != "sum" or letter is None:
+            raise FindingError("conditions_unrelated")
+        it.runs_along(Term("var", letter), axis)
+        term = substituted(term.args[0], {term.data[0]: Term("var", letter)})
+    return Sides(term, "=", ZERO, sides.slots)
+
+
+def search(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -> Witness | Finding | bool:
+    """As `compare.search`, in solved worlds. A step that holds for some solutions only is neither right nor wrong."""
+    tables = sorted({t for equation in equations for t in equation.left.tables | equation.right.tables}, key=lambda table: table.name)
+    is_small = not any(table.axes for table in tables) or all(table in it.own for table in tables)
+    results: list[Witness | bool] = []
+    misses = 0
+    for seed in range(12 if is_small else 5):
+        world = _solved_world(it, equations, tables, seed)
+        result = refute(relation, world, SLACK) if world else False
+        if world and result is True and _is_vacuous(relation, world):
+            return Finding("vacuous")
+        misses += result is False
+        results += [result] if result else []
+        if len(results) == (6 if is_small else 2) or (misses == 2 and not results and not is_small):
+            break
+        if isinstance(result, Witness) and not is_small:
+            break
+    witnesses = [result for result in results if isinstance(result, Witness)]
+    if witnesses:
+        return witnesses[0] if len(witnesses) == len(results) else Finding("some_solutions")
+    return True if len(results) > 1 else Finding("no_solution")
+
+
+def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[Table], seed: int) -> World | None:
+    start = it.scope.world(equations[0].layout, seed, "tame" if seed % 4 == 3 else "plain")
+    key = tuple(equations)
+    if key not in start.solutions:
+        movable = [table for table in tables if is_continuous(table, start)]
+        preferred = ([table for table in movable if table.name in names] for names in it.topic.unknowns)
+        start.solutions[key] = solved(equations, next(filter(None, preferred), movable), start)
+    return start.solutions[key]
+
+
+def _is_vacuous(relation: Relation, world: World) -> bool:
+    """After ∂L/∂w = 0, a gradient of either sign is 0. That shows nothing."""
+    if ZERO in (relation.left, relation.right):
+        return False
+    return all(order(evaluate(relation.left, world, indices), 0, SLACK) == "=" for indices in relation.assignments(world))

@@ -1,0 +1,210 @@
+"""The value of a term in a world, in ball arithmetic. What is undefined there comes out as NaN."""
+
+import operator
+from collections.abc import Callable
+from functools import cache, reduce
+from typing import Any
+
+from flint import arb, arb_mat, ctx
+
+from checker.deciding.terms import Term
+from checker.deciding.worlds import Number, World
+from checker.findings import FindingError
+
+Indices = dict[Any, Number]
+Run = Callable[[World, Indices], Number]
+
+PRECISION = 512
+NAN = arb("nan")
+_LARGEST_EXPONENT = 10**7
+_METHODS = {"arctan": "atan", "sign": "sgn", "abs": "__abs__"}
+_CONSTANTS: dict[str, Callable[[], Number]] = {"pi": arb.pi, "infinity": arb.pos_inf, "undefined": lambda: NAN}
+_TESTS = {"=": operator.eq, "≠": operator.ne, "<": operator.lt, ">": operator.gt, "≤": operator.le, "≥": operator.ge}
+
+
+def evaluate(term: Term, world: World, indices: Indices) -> Number:
+    world.budget.spend(term.size // 4 + 1)
+    return _compiled(term)(world, indices)
+
+
+def _compiled(term: Term) -> Run:
+    if term.run is None:
+        run = _COMPILERS[term.op](term.data, *map(_compiled, term.args))
+        if term.op in ("sum", "prod", "max", "min", "integral", "det", "inverse"):
+            run = _remembered(run, tuple(term.free), term.args[0].size)
+        term.run = run
+    return term.run  # type: ignore[no-any-return]
+
+
+def _remembered(run: Run, free: tuple[Any, ...], cost: int) -> Run:
+    def recall(world: World, indices: Indices) -> Number:
+        key = (run, *[indices[variable] for variable in free])
+        if not all(type(index) is int for index in key[1:]):
+            return run(world, indices)
+        value = world.memo.get(key)
+        if value is None:
+            world.budget.spend(min(cost, 30))
+            value = world.memo[key] = run(world, indices)
+        return value
+
+    return recall
+
+
+def _number(value: Any) -> Run:
+    if isinstance(value, int):
+        return lambda world, indices: value
+    return lambda world, indices: arb(value.numerator) / value.denominator
+
+
+def _about(data: Any) -> Run:
+    middle, radius = map(_number, data)
+    return lambda world, indices: middle(world, indices) + arb(0, 1) * radius(world, indices)
+
+
+def _whole(value: Number) -> int:
+    if type(value) is int:
+        return value
+    if not value.is_finite():
+        raise FindingError("infinite_range")
+    if (integer := value.unique_fmpz()) is None:
+        raise FindingError("index_not_whole")
+    return int(integer)
+
+
+def _cell(table: Any, *places: Run) -> Run:
+    name = repr(table)  # quicker to hash than the table
+
+    def run(world: World, indices: Indices) -> Number:
+        key = (name, *[_whole(place(world, indices)) for place in places])
+        value = world.numbers.get(key)
+        if value is None:
+            value = world.numbers[key] = world.value(table, key[1:])
+        return value
+
+    return run
+
+
+def _add(_: None, *terms: Run) -> Run:
+    return lambda world, indices: sum([term(world, indices) for term in terms])
+
+
+def _mul(_: None, *factors: Run) -> Run:
+    def run(world: World, indices: Indices) -> Number:
+        value: Number = 1
+        for factor in factors:
+            part = factor(world, indices)
+            if type(part) is int and not part:
+                return 0  # which makes 0 log 0 equal to 0
+            value *= part
+        return arb(value) if type(value) is int and value.bit_length() > 2000 else value
+
+    return run
+
+
+def _power(base: Number, exponent: Number) -> Number:
+    if not abs(exponent) < _LARGEST_EXPONENT:
+        return NAN
+    if type(exponent) is not int:
+        return 0 if type(base) is int and not base and exponent > 0 else arb(base) ** exponent
+    if 0 <= exponent <= 4 and not (type(base) is int and base.bit_length() > 500):
+        return reduce(operator.mul, [base] * exponent, 1)  # arb's ** gives NaN for a ball around 0
+    return arb(base) ** exponent
+
+
+def _function(name: str, *argument: Run) -> Run:
+    if not argument:
+        return lambda world, indices: _CONSTANTS[name]()
+    method, (inner,) = getattr(arb, _METHODS.get(name, name)), argument
+    return lambda world, indices: method(arb(inner(world, indices)))
+
+
+def _test(sign: str, left: Run, right: Run) -> Run:
+    def run(world: World, indices: Indices) -> Number:
+        gap = left(world, indices) - right(world, indices)
+        return int(_TESTS[sign](0 if type(gap) is not int and gap.is_finite() and gap.contains(0) else gap, 0))
+
+    return run
+
+
+def _fold(combine: Callable[[list[Number]], Number]) -> Callable[..., Run]:
+    def compile_fold(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
+        def run(world: World, indices: Indices) -> Number:
+            first, last = _whole(low(world, indices)), _whole(high(world, indices))
+            world.budget.spend(4 * max(last - first, 0))
+            inner, values = dict(indices), []
+            for inner[variables[0]] in range(first, last + 1):
+                values.append(body(world, inner))
+            return combine(values)
+
+        return run
+
+    return compile_fold
+
+
+def _matrix(variables: tuple[int, int], entry: Run, low: Run, high: Run, *wanted: Run) -> Run:
+    def run(world: World, indices: Indices) -> Number:
+        places = range(_whole(low(world, indices)), _whole(high(world, indices)) + 1)
+        world.budget.spend(len(places) ** 3)
+        matrix = arb_mat([[entry(world, indices | dict(zip(variables, (i, j), strict=True))) for j in places] for i in places])
+        if not wanted:
+            return matrix.det()
+        row, column = (_whole(place(world, indices)) - places[0] for place in wanted)
+        return matrix.inv(nonstop=True)[row, column] if 0 <= min(row, column) <= max(row, column) < len(places) else NAN
+
+    return run
+
+
+@cache
+def _quadrature() -> list[tuple[Number, Number]]:
+    """Tanh-sinh nodes on (0, 1), each with its weight."""
+    nodes = []
+    with ctx.workprec(PRECISION):
+        for step in range(-112, 113):
+            t = arb(step) / 32
+            place = 1 / (1 + (-arb.pi() * t.sinh()).exp())
+            nodes.append((place, arb.pi() * t.cosh() * place * (1 - place) / 32))
+    return nodes
+
+
+def _integral(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
+    def run(world: World, indices: Indices) -> Number:
+        first, last = arb(low(world, indices)), arb(high(world, indices))
+        world.budget.spend(20 * len(_quadrature()))
+        values = []
+        for u, weight in _quadrature():
+            if first.is_finite() and last.is_finite():
+                x, stretch = first + (last - first) * u, last - first
+            else:  # u/(1-u) carries (0, 1) to the right half-line, and 1 - 1/u to the left
+                right, left = not last.is_finite(), not first.is_finite()
+                origin = 0 if right and left else first if right else last
+                x, stretch = origin + right * u / (1 - u) + left * (1 - 1 / u), right / (1 - u) ** 2 + left / u**2
+            values.append(body(world, indices | {variables[0]: x}) * stretch * weight)
+        fine = sum(values)
+        error = abs(fine - 2 * sum(values[::2])) + 100 * (abs(values[0]) + abs(values[-1])) + arb(10) ** -18
+        return fine + arb(0, 1) * error
+
+    return run
+
+
+_COMPILERS: dict[str, Callable[..., Run]] = {
+    "num": _number,
+    "about": _about,
+    "var": lambda name: lambda world, indices: indices[name],
+    "cell": _cell,
+    "first": lambda axis: lambda world, indices: world.range_of(axis)[0],
+    "last": lambda axis: lambda world, indices: world.range_of(axis)[-1],
+    "add": _add,
+    "mul": _mul,
+    "div": lambda _, above, below: lambda world, indices: arb(above(world, indices)) / below(world, indices),
+    "pow": lambda _, base, exponent: lambda world, indices: _power(base(world, indices), exponent(world, indices)),
+    "fn": _function,
+    "test": _test,
+    "pick": lambda _, test, then, otherwise: lambda world, indices: (then if test(world, indices) else otherwise)(world, indices),
+    "sum": _fold(sum),
+    "prod": _fold(lambda values: reduce(operator.mul, values, arb(1))),
+    "max": _fold(lambda values: reduce(arb.max, map(arb, values)) if values else NAN),
+    "min": _fold(lambda values: reduce(arb.min, map(arb, values)) if values else NAN),
+    "det": _matrix,
+    "inverse": _matrix,
+    "integral": _integral,
+}

@@ -1,0 +1,178 @@
+"""What a name stands for: an argument or index, the writer's definition, the topic's, or a free symbol."""
+
+from typing import TYPE_CHECKING
+
+from checker.deciding import symbols
+from checker.deciding.axes import ShapeError
+from checker.deciding.patterns import Fit, fit
+from checker.deciding.reading import Deferred, Names
+from checker.deciding.tensors import Tensor, product, scalar
+from checker.deciding.terms import equal, pick
+from checker.findings import FindingError
+from checker.reading.printing import latex
+from checker.reading.tree import Node, ref
+from checker.topics.meanings import Meaning
+
+if TYPE_CHECKING:
+    from checker.deciding.interpret import Interpreter
+
+Match = tuple[Meaning, Fit]
+# What a wrong result or a stated number needs before it is used. Without it, a step is checked in general.
+_OPT_IN = {"values": ("ignored", "used"), "carried": ("ignored", "carried")}
+
+
+def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
+    if (bound := _bound(it, reference, names)) is not None:
+        return bound
+    own, known = matches(it, reference)
+    if (value := from_writer(it, reference, [match for match in own if match[1].misfit < 2], names)) is not None:
+        return value
+    for rule in it.topic.rules:
+        if rewritten := rule(reference, it):
+            return it.value(rewritten, names)
+    if known and not known[0][1].misfit:
+        own = []
+    if (value := from_writer(it, reference, [match for match in own if match[1].misfit == 2], names)) is not None:
+        return value
+    if known and (value := _from_topic(it, reference, known, names)) is not None:
+        return value
+    return symbols.free_symbol(it, reference, names)
+
+
+def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match]]:
+    """The writer's definitions and the topic's that fit a name, the closest first."""
+
+    def fitting(meanings: list[Meaning]) -> list[Match]:
+        return [(m, found) for m in meanings if m not in it.expanding and (found := fit(m, reference))]
+
+    own = fitting(it.scope.meanings.get(reference.text, [])[::-1])
+    own.sort(key=lambda match: (not match[0].choice, match[1].misfit + bool(match[1].extra_subs), -match[1].literals))
+    known = fitting(it.topic.meanings.get(it.canonical(reference.text), []))
+    if reference.text in it.scope.domains or (reference.text, 0) in it.scope.shapes:
+        known = [match for match in known if reference.inputs or not match[0].pattern.inputs]
+    known.sort(key=lambda match: (match[1].misfit, bool(match[1].extra_subs) and match[0].choice != "*", -match[1].literals))
+    return own, known
+
+
+def _bound(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
+    """An index of an enclosing sum, or an argument of the definition being read."""
+    if reference.subs and reference.subs[0].op == "num":
+        if (binding := names.get(key_of(it, reference))) is not None:
+            return it.force(binding)
+        if any(found.literals for _, found in matches(it, reference)[1]):
+            return None  # w_0 is no component of the argument w
+    binding = names.get(it.canonical(reference.text))
+    if binding is None:
+        return symbols.free_index(it, reference)
+    if reference.inputs:
+        if isinstance(binding, Deferred) and binding.node.op == "ref" and reference.text in ("P", "Q", "f") and not reference.subs:
+            # L(P_w, w): the argument is itself a function.
+            name = ref(binding.node.text.replace("p", "P").replace("q", "Q"), binding.node.subs)
+            outer = {key: value for key, value in names.items() if key != reference.text}
+            return it.value(name.with_slots(inputs=reference.inputs, given=reference.given), outer)
+        return None
+    value = it.force(binding)
+    return it.component(value, reference.subs, names) if len(reference.subs) <= value.rank else None
+
+
+def key_of(it: "Interpreter", reference: Node) -> str:
+    return latex(ref(it.canonical(reference.text), reference.subs))
+
+
+def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Names) -> Tensor | None:
+    for place, (meaning, found) in enumerate(own):
+        if meaning.choice and it.choose(meaning.choice, _OPT_IN[meaning.choice]) == "ignored":
+            continue
+        overrides = any(m.table and m.standing != "guess" for m, _ in matches(it, meaning.pattern)[1])
+        is_optional = not meaning.choice and not it.scope.frozen and (meaning.section != it.scope.section or overrides)
+        if is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten":
+            continue
+        try:
+            value = _instance(it, reference, meaning, found, names)
+        except FindingError as error:
+            if error.finding.code in ("too_much_work", "too_deep", "index_roles_clash"):
+                raise
+            if not found.extra_subs and not overrides:
+                it.doubt("definition_unusable", name=latex(meaning.pattern))
+            continue
+        if meaning.choice == "values":
+            it.valued.add(latex(meaning.pattern))
+        return _with_special_cases(it, reference, own[place], value, names)
+    return None
+
+
+def _with_special_cases(it: "Interpreter", reference: Node, match: Match, value: Tensor, names: Names) -> Tensor:
+    """P(Y=k|x) follows its general formula, but where k is K, the formula given for P(Y=K|x)."""
+    if not reference.given or match[1].literals:
+        return value
+    for special in it.scope.meanings[reference.text]:
+        outcome = special.pattern.inputs[:1]
+        if special not in it.expanding and not special.choice and outcome and outcome[0].text in ("K", "C"):
+            instance = reference.with_slots(inputs=outcome)
+            if found := fit(special, instance):
+                test = equal(it.index(reference.inputs[0], names), it.index(outcome[0], names))
+                return scalar(pick(test, _instance(it, instance, special, found, names).term, value.term))
+    return value
+
+
+def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: Names) -> Tensor | None:
+    meaning, found = known[0]
+    if meaning.choice:
+        rivals = {m.option: (m, f) for m, f in reversed(known) if m.choice == meaning.choice}
+        options = list(dict.fromkeys(m.option for m, _ in known if m.choice == meaning.choice))
+        key = latex(reference) if meaning.choice == "*" else meaning.choice
+        meaning, found = rivals.get(it.choose(key, options), known[0])
+    is_guess = meaning.standing == "guess" and meaning.choice not in it.scope.allowed
+    may_be_unrelated = is_guess or (found.misfit and meaning.bodies) or it.topic.entangled
+    options = ["its own", "the topic's"] if is_guess else ["the topic's", "its own"]
+    if may_be_unrelated and it.choose(f"name {reference.text}", options) == "its own":
+        return None
+    if is_guess:
+        it.doubt("meaning_guessed", name=latex(reference))
+    return _instance(it, reference, meaning, found, names)
+
+
+def _instance(it: "Interpreter", reference: Node, meaning: Meaning, found: Fit, names: Names) -> Tensor:
+    """A definition's body, read with the arguments in place of its letters."""
+    inner = dict(names)
+    for letter, argument in found.bindings.items():
+        key = it.canonical(letter)
+        if not (argument.is_letter and it.canonical(argument.text) == key):
+            inner[key] = it.defer(argument, names)
+            if letter in "pq":
+                inner[letter.upper()] = inner[key]
+    extra_subs = found.extra_subs
+    dropped = [sub.text for sub in meaning.pattern.subs if not reference.subs and sub.text in "ijkn"]
+    stacked = len(dropped) == 1 and dropped[0] not in names
+    if stacked and it.choose(f"bare {reference.text}", ("one entry", "all entries")) == "all entries":
+        return it.stack(reference.with_slots(subs=(ref(dropped[0]),)), dropped[0], names)
+    if meaning.table:
+        value = symbols.table_value(it, meaning, inner, reference.text)
+    else:
+        value = _body(it, meaning, inner)
+        if len(extra_subs) == 1 and not value.rank and "x" in meaning.letters_used | _deep_names(it, meaning):
+            # z_i, after z = w·x: the same quantity for sample i.
+            per_sample = {letter: it.defer(ref(letter, extra_subs), names) for letter in "xy"}
+            value, extra_subs = _body(it, meaning, inner | per_sample), ()
+    value = it.component(value, extra_subs, names)
+    if len(found.ignored) == 1 and (found.ignored[0].op != "ref" or it.choose(latex(reference), ("call", "product")) == "product"):
+        return product(it.axes, value, it.value(found.ignored[0], names))
+    if not all(node.op == "ref" for node in found.ignored):
+        raise ShapeError("not_a_function", name=reference.text)
+    return value
+
+
+def _deep_names(it: "Interpreter", meaning: Meaning) -> set[str]:
+    return {name for used in meaning.letters_used for m in it.scope.meanings.get(used, []) for name in m.letters_used}
+
+
+def _body(it: "Interpreter", meaning: Meaning, names: Names) -> Tensor:
+    body = it.variant(latex(meaning.pattern) + " as defined" if meaning.bodies[1:] else "", meaning.bodies)
+    if meaning.section is not None and not meaning.pattern.inputs[1:] and not meaning.pattern.given:
+        it.counts |= {name for node in body.walk() if node.op == "big" for name in node.args[1].names()}
+    outer = it.expanding
+    it.expanding = outer | {meaning}
+    try:
+        return it.value(body, names)
+    finally:
+        it.expanding = outer

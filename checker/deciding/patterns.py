@@ -1,0 +1,104 @@
+"""Whether a written name, such as p_n or Z(x), is an instance of a definition's left side."""
+
+from dataclasses import dataclass, replace
+
+from checker.reading.tree import Node
+from checker.topics.meanings import Meaning
+
+_COUNTS = ("K", "N", "C", "M", "D")
+
+
+@dataclass(frozen=True)
+class Fit:
+    bindings: dict[str, Node]
+    extra_subs: tuple[Node, ...] = ()  # these index the result, as j does in w_j
+    ignored: tuple[Node, ...] = ()  # arguments that the definition does not list, as in J(θ) after J = …
+    misfit: int = 0  # 1: all subscripts or arguments are left out, 2: some are
+    literals: int = 0
+
+
+def as_reference(node: Node, indexed_above: bool = False) -> Node | None:
+    """The name that a node is, with an upper index as in x^{(i)} moved down, and Y=1 in P(Y=1|x) reduced to 1."""
+    node = node.bare
+    if node.op == "pow" and (base := node.args[0]).op == "ref" and not base.is_call:
+        above = node.args[1]
+        head = above.bare.args[0] if above.bare.op == "add" and _is_number(above.bare.args[-1]) else above.bare
+        bracketed = above.op == "group" and above.text == "(" and (head.op == "num" or head.is_letter) and head.text != "y"
+        plain = indexed_above and head.is_letter and head.text in "ijkmnt" and base.text in ("x", "y", "w", r"\theta")
+        return replace(base.with_slots(subs=(above.bare, *base.subs)), end=node.end) if bracketed or plain else None
+    if node.op != "ref":
+        return None
+    if node.text == "P" and node.given:
+        return node.with_slots(inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given)))
+    return node
+
+
+def _is_number(node: Node) -> bool:
+    return (node.args[0] if node.op == "neg" else node).op == "num"
+
+
+def _outcome(event: Node) -> Node:
+    if event.op != "rel" or event.text != "=":
+        return event
+    variable, value = event.args
+    return value if (as_reference(variable, True) or variable).text.lower() in ("x", "y", "t", "c", "g") else event
+
+
+def is_label(node: Node) -> bool:
+    """A subscript that names a variant, as in w_{new}, and indexes nothing."""
+    return node.is_letter and (node.text.startswith((r"\mathrm", r"\tilde")) or (node.text.isupper() and node.text not in _COUNTS))
+
+
+def fit(meaning: Meaning, reference: Node) -> Fit | None:
+    pattern = meaning.pattern
+    bindings: dict[str, Node] = {}
+    misfit = literals = 0
+
+    def unify(mine: Node, theirs: Node, is_variable: bool) -> bool:
+        nonlocal literals
+        if mine.is_letter and is_variable:
+            bindings[mine.text] = theirs
+            return True
+        theirs = theirs.bare
+        literals += 1
+        if (mine.op, mine.text, len(mine.args)) != (theirs.op, theirs.text, len(theirs.args)):
+            return False
+        return all(unify(a, b, a.text in _indices(meaning)) for a, b in zip(mine.args, theirs.args, strict=True))
+
+    if pattern.subs and not reference.subs:
+        if meaning.table or not all(sub.is_letter and (sub.text in _indices(meaning) or len(sub.text) > 1) for sub in pattern.subs):
+            return None
+        misfit = 1
+    elif len(reference.subs) < len(pattern.subs):
+        return None
+    for mine, theirs in zip(pattern.subs, reference.subs, strict=False):
+        if not unify(mine, theirs, mine.text in _indices(meaning) and not is_label(theirs)):
+            return None
+    extra_subs = reference.subs[len(pattern.subs) :]
+    if any(map(is_label, extra_subs)):
+        return None
+
+    ignored: tuple[Node, ...] = ()
+    if not reference.inputs or not pattern.inputs:
+        misfit, ignored = max(misfit, int(bool(pattern.inputs or reference.inputs))), reference.inputs + reference.given
+        return Fit(bindings, extra_subs, ignored, misfit, literals)
+    if pattern.text == "P" and (len(pattern.inputs), bool(pattern.given)) != (len(reference.inputs), bool(reference.given)):
+        return None
+    for wanted, written in ((pattern.inputs, reference.inputs), (pattern.given, reference.given)):
+        if len(wanted) != len(written):
+            spare = written[len(wanted) :] if len(written) > len(wanted) else written
+            if not all(node.op == "ref" for node in spare) or (len(written) < len(wanted) and not set(written) <= set(wanted)):
+                return None
+            if len(written) < len(wanted) or (set(wanted) <= set(written) and pattern.text != "P"):
+                misfit = 2
+                continue
+            misfit = 2 * (pattern.text != "P")
+        for mine, theirs in zip(wanted, written, strict=False):
+            if not unify(mine, theirs, not mine.text.isupper() or mine.text in "PQW"):
+                return None
+    return Fit(bindings, extra_subs, ignored, misfit, literals)
+
+
+def _indices(meaning: Meaning) -> frozenset[str]:
+    """The letters that vary in a definition's subscripts. In L_s = …, with no s on the right, s is a mere tag."""
+    return meaning.letters_used - set(_COUNTS) - {"P"}

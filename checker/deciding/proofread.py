@@ -1,0 +1,102 @@
+"""A text → a verdict on every step in it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from checker.deciding.judge import Link, judge_chain
+from checker.deciding.scope import Scope
+from checker.deciding.statements import Given
+from checker.deciding.steps import to_step
+from checker.deciding.trial import Outcome
+from checker.findings import Step
+from checker.reading.chains import Chain, read_chains
+from checker.reading.formulas import refuse_damaged
+from checker.reading.passage import Passage
+from checker.topics import TOPICS, evidence
+from checker.topics.general import GENERAL
+from checker.topics.meanings import Topic
+
+MAX_TOPICS = 3
+
+
+def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool = True) -> list[Step]:
+    refuse_damaged(passages)
+    chains = read_chains(passages)
+    scope = Scope([TOPICS[topic]] if topic else [])
+    judged = sorted(judge_chains(scope, chains, infer_topics=topic is None), key=lambda pair: pair[0])
+    return [
+        to_step(chains[number], number, link, is_first=place == 0)
+        for number, links in judged
+        for place, link in enumerate(links)
+    ]
+
+
+def judge_chains(scope: Scope, chains: Sequence[Chain], infer_topics: bool = False) -> Iterator[tuple[int, list[Link]]]:
+    """Each chain's number with its links, in the order of judging. The scope learns from them as it goes."""
+    texts = _texts(chains)
+    signs = [Counter(evidence(text) if infer_topics else {}) for text in texts]
+    overall = sum(signs, Counter[Topic]())
+    for section, group in groupby(range(len(chains)), key=lambda number: chains[number].formula.section):
+        numbers = list(group)
+        if not scope.frozen:
+            scope.enter(section)
+        nearby = sum((signs[number] for number in numbers), Counter[Topic]())
+        follows_condition = False
+        for number in _definitions_first(chains, numbers):
+            chain = chains[number]
+            if infer_topics:
+                recent = sum(signs[max(number - 4, numbers[0]) : number + 2], Counter[Topic]())
+                scope.topics = _likeliest([(signs[number], 4), (recent, 3), (nearby, 2), (overall, 1)])
+            if not scope.frozen:
+                scope.hear(texts[number])
+            links = judge_chain(scope, chain, follows_condition)
+            if links and not chain.is_aside:
+                follows_condition = _is_conditional(links[-1]) or any(map(_is_conditional, links[:1]))
+            yield number, links
+
+
+def _texts(chains: Sequence[Chain]) -> list[str]:
+    """Each chain's source, after the prose that leads to it."""
+    texts, previous = [], None
+    for chain in chains:
+        pieces = [] if chain.formula is previous else [chain.formula.before[-600:]]
+        for row in chain.rows:
+            if row.tokens:
+                pieces.append(row.formula.passage.text[(row.sign or row.tokens[0]).start : row.tokens[-1].end + 1])
+        previous = chain.rows[-1].formula
+        texts.append(" ".join(pieces))
+    if chains:
+        texts[-1] += chains[-1].rows[-1].formula.after[:600]
+    return texts
+
+
+def _likeliest(weighted: list[tuple[Counter[Topic], int]]) -> list[Topic]:
+    score = Counter[Topic]()
+    for signs, weight in weighted:
+        for topic, times in signs.items():
+            score[topic] += round(1000 * weight * times / (signs.total() + 1))
+    ranked = [topic for topic in sorted(TOPICS.values(), key=lambda topic: -score[topic]) if score[topic]]
+    return [*ranked[:MAX_TOPICS], GENERAL]
+
+
+def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]:
+    """A name may be defined just after its use ("where …"), and a case singled out just after its formula."""
+    order: list[int] = []
+    place = 0
+    for number in numbers:
+        chain = chains[number]
+        trails = number > numbers[0] and chains[number - 1].rows[-1].formula is chain.formula and chain.is_aside
+        if (chain.cue == "where" or trails) and order:
+            order.insert(place, number)
+            place += 1
+        else:
+            order.append(number)
+            place = len(order) - 1 if len(chain.rows) > 1 else place
+    return order
+
+
+def _is_conditional(link: Link) -> bool:
+    if isinstance(link.result, Given):
+        return link.result.code == "condition"
+    return isinstance(link.result, Outcome) and link.result.conditional

@@ -1,0 +1,113 @@
+"""Everything that a text has said so far, and that later steps may rest on."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from checker.deciding.axes import Layout
+from checker.deciding.patterns import fit
+from checker.deciding.worlds import Budget, Style, World
+from checker.reading.tree import Node
+from checker.topics.meanings import Domain, Meaning, Topic
+
+MAX_WORLDS = 400
+_USUALLY_FUNCTIONS = ("f", "F", "g", "h")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """An equation that is assumed, such as a gradient set to 0."""
+
+    left: Node
+    right: Node
+    line: int
+
+
+@dataclass(frozen=True)
+class Context:
+    conditions: tuple[Condition, ...]
+    carried: bool = False  # one of them is a wrong step's result
+
+
+@dataclass
+class Scope:
+    topics: list[Topic]  # the likeliest first
+    frozen: bool = False  # in an exercise, names keep the meaning that the statement gives them
+    section: int = 0
+    meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # the writer's own, oldest first
+    domains: dict[str, Domain] = field(default_factory=dict)
+    shapes: dict[tuple[str, int], tuple[str, ...]] = field(default_factory=dict)  # a name and its count of subscripts
+    dependent: dict[str, Node] = field(default_factory=dict)  # x → t, once dx/dt is written of an undefined x
+    guards: list[Node] = field(default_factory=list)  # relations such as k < n or i ≠ j; worlds must obey them
+    contexts: list[Context] = field(default_factory=list)  # the newest first
+    allowed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a convention → the options still open
+    budget: Budget = field(default_factory=Budget)
+    _worlds: dict[tuple[Layout, int, Style], World] = field(default_factory=dict)
+
+    def copy(self) -> "Scope":
+        """A scope that can learn more without changing this one. The two share their worlds."""
+        return replace(
+            self,
+            meanings={name: list(meanings) for name, meanings in self.meanings.items()},
+            domains=dict(self.domains),
+            shapes=dict(self.shapes),
+            dependent=dict(self.dependent),
+            guards=list(self.guards),
+            contexts=list(self.contexts),
+            allowed=dict(self.allowed),
+        )
+
+    def enter(self, section: int) -> None:
+        """At a heading, conditions and stated values end. Definitions stay, though the letters may be reused."""
+        if section != self.section:
+            self.section, self.guards, self.contexts, self.dependent, self.allowed = section, [], [], {}, {}
+            for meanings in self.meanings.values():
+                meanings[:] = [meaning for meaning in meanings if not meaning.choice]
+
+    def define(self, pattern: Node, bodies: tuple[Node, ...], choice: str = "") -> None:
+        """`choice` is "values" for a number given to a name, and "carried" for a wrong result."""
+        meanings = self.meanings.setdefault(pattern.text, [])
+        superseded = [
+            meaning
+            for meaning in meanings
+            if (meaning.section != self.section and not choice and fit(Meaning(pattern, bodies), meaning.pattern))
+            or (meaning.pattern == pattern and meaning.choice == choice)
+        ]
+        meanings[:] = [meaning for meaning in meanings[-12:] if meaning not in superseded]
+        meanings.append(Meaning(pattern, bodies, choice=choice, section=self.section))
+
+    def definitions(self, reference: Node) -> list[Meaning]:
+        """The writer's definitions that fit a name, newest first."""
+        return [m for m in reversed(self.meanings.get(reference.text, [])) if not m.choice and fit(m, reference)]
+
+    def assume(self, condition: Condition) -> None:
+        self.contexts = [replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]]
+
+    def hear(self, text: str) -> None:
+        """Note the conventions that a stretch of text announces."""
+        heard: dict[str, list[str]] = {}
+        for topic in self.topics:
+            for (choice, option), pattern in topic.conventions.items():
+                if re.search(pattern, text):
+                    heard.setdefault(choice, []).append(option)
+        self.allowed |= {choice: tuple(options) for choice, options in heard.items()}
+
+    def is_function(self, reference: Node) -> bool:
+        """Whether a bracket after this name holds its arguments, whatever is in the bracket."""
+        name = reference.text
+        if own := self.definitions(reference) or (name == "p" and self.definitions(replace(reference, text="P"))):
+            return bool(own[0].pattern.inputs) and (name != "p" or not reference.subs)
+        if name in self.domains or any(name == shaped for shaped, _ in self.shapes):
+            return False
+        known = [m for topic in self.topics for m in topic.meanings.get(name, []) if fit(m, reference)]
+        exact = [meaning for meaning in known if len(meaning.pattern.subs) == len(reference.subs)] or known
+        if not exact:
+            return name in _USUALLY_FUNCTIONS
+        return any(meaning.pattern.inputs and meaning.bodies for meaning in exact)
+
+    def world(self, layout: Layout, seed: int, style: Style) -> World:
+        """Worlds are kept, because each row is evaluated in them twice: as a right side, then as a left side."""
+        if len(self._worlds) > MAX_WORLDS:
+            self._worlds.clear()
+        key = (layout, seed, style)
+        world = self._worlds[key] = self._worlds.get(key) or World(layout, seed, style, self.budget)
+        return world

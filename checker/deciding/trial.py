@@ -1,0 +1,160 @@
+"""Tries a claim under every reasonable reading. It holds if it does in one, and fails only if it does in all."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+from typing import Literal
+
+from flint import ctx
+
+from checker.deciding import conditions
+from checker.deciding.axes import ShapeError
+from checker.deciding.claims import Claim, read_claim, settled
+from checker.deciding.compare import Relation, Witness, search
+from checker.deciding.evaluate import PRECISION
+from checker.deciding.interpret import Interpreter
+from checker.deciding.scope import Scope
+from checker.findings import Finding, FindingError
+from checker.topics.meanings import SHORTHAND, Topic
+
+MAX_READINGS = 400
+_FATAL = ("too_much_work", "too_deep")
+# A literal reading is preferred to one that carries a slip, and both to the textbook's shorthand.
+_COSTS = {"carried": 20, **dict.fromkeys(SHORTHAND, 8)}
+
+
+@dataclass
+class Outcome:
+    kind: Literal["holds", "fails", "unsure"]
+    reading: Interpreter | None = None
+    relation: Relation | None = None
+    witness: Witness | None = None
+    finding: Finding | None = None  # why it is unsure, or why it cannot be meant
+    conditional: bool = False  # it was judged in worlds that meet the conditions
+
+    @property
+    def carried(self) -> bool:
+        return self.reading is not None and "carried" in self.reading.choices.values()
+
+
+@dataclass(order=True)
+class _Pending:
+    cost: float
+    serial: int
+    topic: Topic = field(compare=False)
+    preset: dict[str, str] = field(compare=False)
+
+
+def check(scope: Scope, claim: Claim, use_conditions: bool = True) -> Outcome:
+    """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
+    failures: list[Outcome] = []
+    try:
+        with ctx.workprec(PRECISION):
+            for outcome in _outcomes(scope, claim, use_conditions):
+                if outcome.kind == "holds":
+                    return outcome
+                failures.append(outcome)
+            return _conclusion(scope, claim, failures)
+    except FindingError as error:
+        return Outcome("unsure", finding=error.finding)
+    except RecursionError:
+        return Outcome("unsure", finding=Finding("too_deep"))
+
+
+def _outcomes(scope: Scope, claim: Claim, use_conditions: bool) -> Iterator[Outcome]:
+    """One for each reading, the most usual first. Each choice met along the way opens further readings."""
+    serial, seen = count(), dict[object, Outcome]()
+    queue = [_Pending(1.5 * rank, next(serial), topic, {}) for rank, topic in enumerate(scope.topics)]
+    for _ in range(MAX_READINGS):
+        if not queue:
+            return
+        pending = heapq.heappop(queue)
+        reading = Interpreter(scope, pending.topic, pending.preset, claim.left[:1] + claim.right[:1])
+        yield attempt(reading, claim, use_conditions, seen)
+        settled_forks = max((n + 1 for n, (key, _) in enumerate(reading.forks) if key in pending.preset), default=0)
+        for key, options in reading.forks[settled_forks:]:
+            for option in options[1:]:
+                cost = pending.cost + _COSTS.get(option, 1)
+                heapq.heappush(queue, _Pending(cost, next(serial), pending.topic, pending.preset | {key: option}))
+    raise FindingError("too_many_readings")
+
+
+def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, seen: dict[object, Outcome] | None = None) -> Outcome:
+    """The outcome under one reading. `seen` spares evaluating the same terms again."""
+    scope, seen = reading.scope, {} if seen is None else seen
+    try:
+        sides = read_claim(reading, claim)
+        assumed = conditions.in_force(reading, claim, sides) if use_conditions else None
+        relation, *equations = settled(reading, [assumed.claim, *assumed.equations] if assumed else [sides])
+        key = (relation, *equations)
+        if key not in seen:
+            if equations:
+                result = conditions.search(reading, relation, equations)
+            else:
+                worlds = (scope.world(relation.layout, *plan) for plan in relation.plan())
+                result = search(relation, worlds, relation.worlds_wanted)
+            seen[key] = _outcome(result)
+        return replace(seen[key], reading=reading, relation=relation, conditional=bool(equations))
+    except FindingError as error:
+        if error.finding.code in _FATAL:
+            raise
+        is_meaningless = isinstance(error, ShapeError) and error.finding.code.count("_equated_with_") + (error.finding.code in _MEANINGLESS)
+        return Outcome("fails" if is_meaningless else "unsure", reading, finding=error.finding)
+
+
+_MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix")
+
+
+def _outcome(result: Witness | Finding | bool) -> Outcome:
+    if isinstance(result, Witness):
+        return Outcome("fails", witness=result)
+    if isinstance(result, Finding):
+        return Outcome("unsure", finding=result)
+    return Outcome("holds") if result else Outcome("unsure", finding=Finding("undefined"))
+
+
+def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outcome:
+    """No reading holds. The most usual reading that could be evaluated decides whether that is an accusation."""
+
+    def usualness(outcome: Outcome) -> tuple[int, bool]:
+        assert outcome.reading is not None
+        return scope.topics.index(outcome.reading.topic), outcome.witness is None
+
+    failed = sorted((outcome for outcome in outcomes if outcome.kind == "fails" and not outcome.carried), key=usualness)
+    if not failed:
+        return outcomes[0]
+    if ambiguous := next((o for o in outcomes if o.finding and o.finding.code == "some_solutions"), None):
+        return ambiguous
+    chosen = failed[0]
+    if claim.derived and (tried := [outcome for outcome in outcomes if outcome.conditional and not outcome.carried]):
+        refuted = [outcome for outcome in tried if outcome.kind == "fails"]
+        if not refuted:
+            return tried[0]
+        chosen = min(refuted, key=usualness)
+    reading = chosen.reading
+    assert reading is not None
+    doubts = [doubt for doubt in reading.doubts if not (chosen.conditional and doubt.code in conditions.EXPLAINED)]
+    if chosen.witness is None and (guessed := [name for table, name in reading.own.items() if not _is_declared(scope, name)]):
+        doubts.append(Finding("shape_unknown", {"name": guessed[0]}))
+    for outcome in () if doubts or chosen.conditional else islice(failed, 6):
+        doubts += _unstated_assumption(scope, outcome)
+    return replace(chosen, kind="unsure", finding=doubts[0]) if doubts else chosen
+
+
+def _is_declared(scope: Scope, name: str) -> bool:
+    shapes = [shape for (shaped, _), shape in scope.shapes.items() if shaped == name]
+    return all(axis[0] != "?" for shape in shapes for axis in shape) if shapes else name in scope.domains or name in "nNmdK"
+
+
+def _unstated_assumption(scope: Scope, outcome: Outcome) -> list[Finding]:
+    """A step that holds once its undeclared symbols are positive, symmetric or sum to 1 may be meant so."""
+    relation, reading = outcome.relation, outcome.reading
+    if relation is None or reading is None or outcome.conditional:
+        return []
+    tables = relation.left.tables | relation.right.tables
+    undeclared = sorted(reading.own[table] for table in tables if not table.domain.stated and table.name not in reading.axes)
+    worlds = (scope.world(relation.layout, seed, "tame") for seed in range(40))
+    if undeclared and search(relation, worlds, max(relation.worlds_wanted, 8)) is True:
+        return [Finding("needs_declaration", {"names": ", ".join(undeclared)})]
+    return []

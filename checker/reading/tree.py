@@ -1,0 +1,122 @@
+"""The tree of a formula as it was written. Every node keeps its place in the source.
+
+| op | text | args |
+|---|---|---|
+| num | the digits | |
+| ref | a name, in LaTeX | three lists: subscripts, arguments, and what stands after the bar |
+| group | the opening bracket | its content |
+| add, neg, frac, pow, index, transpose, prime, abs, factorial | | operands |
+| mul | one character for each gap: a space, · or ⊙ | factors |
+| fn | log, exp, sqrt, diag … | its argument, and for log perhaps the base |
+| norm | 1 or 2 | its content |
+| big | sum, prod, max, min, argmax, argmin, lim | a list of conditions, a list with the upper bound, the body |
+| integral | | a list of bounds, the body, the variable |
+| derivative | | the function, then each variable |
+| nabla | the order | the function, then perhaps the variable |
+| rel | the sign | both sides |
+| indicator | | a relation |
+| tuple, set, list | the opening bracket | items |
+| matrix, cases | | a list for each row |
+| dots, words | | |
+| let | | a name, its value, the body; made by the checker, never typed |
+| stack | | an entry and its index, for the vector of all entries; never typed |
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    op: str
+    text: str = ""
+    args: tuple["Node", ...] = ()
+    start: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
+
+    @property
+    def subs(self) -> tuple["Node", ...]:
+        return self.args[0].args
+
+    @property
+    def inputs(self) -> tuple["Node", ...]:
+        return self.args[1].args
+
+    @property
+    def given(self) -> tuple["Node", ...]:
+        return self.args[2].args
+
+    @property
+    def is_call(self) -> bool:
+        return self.op == "ref" and bool(self.inputs)
+
+    @property
+    def is_letter(self) -> bool:
+        """A name with no subscript and no argument."""
+        return self.op == "ref" and not self.subs and not self.inputs
+
+    @property
+    def bare(self) -> "Node":
+        """This node without the brackets around it."""
+        return self.args[0].bare if self.op == "group" else self
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.args))
+
+    def names(self) -> set[str]:
+        return {node.text for node in self.walk() if node.op == "ref"}
+
+    def rewritten(self, rule: Callable[["Node"], "Node | None"]) -> "Node":
+        """The tree with each outermost node that the rule answers for replaced by its answer."""
+        answer = rule(self)
+        if answer is not None:
+            return answer
+        return replace(self, args=tuple(arg.rewritten(rule) for arg in self.args)) if self.args else self
+
+    def with_slots(
+        self,
+        subs: tuple["Node", ...] | None = None,
+        inputs: tuple["Node", ...] | None = None,
+        given: tuple["Node", ...] | None = None,
+    ) -> "Node":
+        slots = zip((subs, inputs, given), self.args, strict=True)
+        return replace(self, args=tuple(old if new is None else listed(*new) for new, old in slots))
+
+
+def listed(*items: Node) -> Node:
+    return Node("list", "", items)
+
+
+def ref(
+    name: str, subs: tuple[Node, ...] = (), inputs: tuple[Node, ...] = (), given: tuple[Node, ...] = ()
+) -> Node:
+    return Node("ref", name, (listed(*subs), listed(*inputs), listed(*given)))
+
+
+def number(value: int) -> Node:
+    return Node("num", str(value))
+
+
+def free_names(node: Node) -> set[str]:
+    """The names in a tree, less those that its sums and products bind."""
+    if node.op == "big":
+        conditions, upper, body = node.args
+        return (free_names(conditions) | free_names(upper) | free_names(body)) - set(bound_names(node))
+    inner = {name for arg in node.args for name in free_names(arg)}
+    return inner | {node.text} if node.op == "ref" else inner
+
+
+def bound_names(big: Node) -> list[str]:
+    """The indices of a sum: x and y in `x,y`, i in `i=1`, j in `j≠k`, i in `1≤i≤n`."""
+    names: list[str] = []
+    for condition in big.args[0].args:
+        while condition.op == "rel":
+            left, right = condition.args
+            condition = right if left.op == "num" else left
+        items = condition.args if condition.op == "tuple" else (condition.bare,)
+        names += [item.text for item in items if item.op == "ref" and item.text not in names]
+    return names

@@ -1,0 +1,119 @@
+"""Logistic regression with two classes, and the logistic distribution."""
+
+from checker.reading.tree import Node
+from checker.topics.general import common
+from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, Topic, filled, free, means
+
+SAMPLE, FEATURE = "#sample", "#feature"
+WEIGHT_LETTERS = ("w", r"\omega", r"\theta", r"\beta", "W", r"\hat{w}", r"\hat{\theta}", r"\hat{\beta}", "w^{*}", r"\theta^{*}")
+INPUT_LETTERS = ("x", r"\hat{x}", r"\tilde{x}", "x^{*}")
+LABELS = {"0/1": Domain(among=(0, 1)), "±1": Domain(among=(-1, 1))}
+_LOG_LIKELIHOOD = r"\sum_i \log P(y_i|x_i)"
+_OBJECTIVES = {
+    "negative log-likelihood": f"-{_LOG_LIKELIHOOD}",
+    "log-likelihood": _LOG_LIKELIHOOD,
+    "mean negative log-likelihood": rf"-\frac{{{_LOG_LIKELIHOOD}}}{{\mathrm{{samples}}}}",
+    "mean log-likelihood": rf"\frac{{{_LOG_LIKELIHOOD}}}{{\mathrm{{samples}}}}",
+    "likelihood": r"\prod_i P(y_i|x_i)",
+    "loss of one sample": r"-\log P(y|x)",
+    "log-likelihood of one sample": r"\log P(y|x)",
+}
+
+
+def inputs() -> list[Meaning]:
+    """A new input x, the samples x_i, and the matrix X of them."""
+    samples = Table("x", (SAMPLE, FEATURE), one_at_zero=True)
+    return [
+        free("x_i", samples, "ij", choice="*", option="sample"),
+        free("x", Table("x^{new}", (FEATURE,), one_at_zero=True), "j", choice="*", option="component"),
+        free("x_{j,i}", samples, "ij", choice="*", option="component first"),
+        free(r"\phi_i", samples, "ij"),
+        *(free(name, samples, "ij", choice="layout", option="rows") for name in ("X", r"\Phi")),
+        free("X", samples, "ji", choice="layout", option="columns"),
+        means(r"\phi = x", "guess"),
+    ]
+
+
+def _prelude() -> list[Meaning]:
+    meanings = [
+        *common(),
+        *inputs(),
+        free("w", Table("w", (FEATURE,)), "j", choice="*", option="component"),
+        free("w_t", Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)), "tj", choice="*", option="iterate", standing="guess"),
+        free("b", Table("b")),
+        free(r"\mathrm{samples}", Table(SAMPLE)),
+        means(r"P(1|x) = \sigma(w \cdot x + b)"),
+        means("P(0|x) = 1 - P(1|x)", "firm"),
+        means("P(-1|x) = 1 - P(1|x)", "firm"),
+        means("P(C_1|x) = P(1|x)"),
+        means("P(C_2|x) = 1 - P(C_1|x)"),
+        means(r"P(y|x) = \begin{cases} P(1|x) & y = 1 \\ 1 - P(1|x) & y \ne 1 \end{cases}"),
+        *(means(f"{name}(x) = P(1|x)") for name in (r"\pi", "h_w", "P", "p_1")),
+        means("p_0(x) = P(0|x)"),
+        *(means(f"{name}_i = P(1|x_i)") for name in ("p", r"\pi")),
+        *(means(f"{name}_i = P(1|x_i)", "guess") for name in (r"\mu", r"\hat{y}", "h", "a", r"\sigma", r"\hat{p}")),
+        *(means(f"{name} = P(1|x)", "guess") for name in (r"\hat{y}", "a", r"\hat{p}")),
+        *(means(rf"{name}(z) = \sigma(z)", "guess") for name in ("g", r"\phi", "S")),
+        means(r"z_i = w \cdot x_i + b", "guess"),
+        means(r"z = w \cdot x + b", "guess"),
+        means(r"H = \nabla^2 L(w)", "guess"),
+        means(r"g = \nabla L(w)", "guess"),
+        *(free(name, Table(name, (FEATURE,)), "j") for name in ("v", r"\Delta w")),
+        *(free(name, Table(name, (FEATURE,)), "j", standing="guess") for name in ("u", "d", r"\delta")),
+    ]
+    for option, domain in LABELS.items():
+        for name in "yt":
+            meanings.append(free(f"{name}_i", Table("y", (SAMPLE,), domain), "i", "labels", option))
+            meanings.append(free(name, Table("y^{new}", (), domain), "", "labels", option))
+    for option, body in _OBJECTIVES.items():
+        for name in ("L", "J", "l", r"\ell", r"\mathcal{L}", "E"):
+            meanings.append(means(f"{name}(w) = {body}", "guess", "objective", option))
+    return meanings
+
+
+def _bias(reference: Node, reading: Chooser) -> Node | None:
+    """A step that never writes b may have absorbed it into w."""
+    unwritten = reference.is_letter and reference.text == "b" and "b" not in reading.mentioned
+    return filled("0") if unwritten and reading.choose("bias", ("absorbed", "apart")) == "absorbed" else None
+
+
+def _stacked_labels(reference: Node, reading: Chooser) -> Node | None:
+    """Beside the matrix X or a transpose, y is the column of all labels."""
+    if reference.is_letter and reference.text in "yt" and reading.choose("y", ("one label", "column")) == "column":
+        return Node("stack", "", (filled(f"{reference.text}_i"), filled("i")))
+    return None
+
+
+LOGISTIC = Topic(
+    "logistic",
+    signs=r"logistic(?! distribution)|sigmoid|逻辑(?:斯[谛蒂特])?回归|对数几率|log-odds|\\sigma *(?:\\left)?\(|σ\(|\\pi *(?:\\left)?\("
+    r"|h_\{?\\theta|[Yy] *= *[01] *(?:\||\\mid)|1 *- *[yt](?:_|\^)|1 *\+ *(?:\\?exp|e\^|\\mathrm\{e\})|\blabels\b|标签",
+    prelude=_prelude,
+    rules=(_bias, _stacked_labels),
+    spellings=(WEIGHT_LETTERS, INPUT_LETTERS),
+    sizes={"N": SAMPLE, "m": SAMPLE, "n": SAMPLE, "M": SAMPLE, "D": FEATURE},
+    conventions={
+        ("labels", "0/1"): r"\{ *0 *, *1 *(?:\\right)?\\?\}|\{ *1 *, *0 *\\?\}|\b0/1\b|0 (?:or|and) 1|0 ?[或和与] ?1",
+        ("labels", "±1"): r"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1 ?(?:or|and|或|和|/) ?\+?1|1 ?(?:or|and|或|和|/) ?[-−]1",
+        ("layout", "rows"): r"\^\{ *[Nm] *\\times *\(?[dDnp]\b",
+        ("layout", "columns"): r"\^\{ *[dDp] *\\times *[Nnm]\b",
+    },
+)
+
+
+def _distribution() -> list[Meaning]:
+    return [
+        *common(),
+        free(r"\mu", Table(r"\mu")),
+        free(r"\gamma", Table(r"\gamma", (), POSITIVE)),
+        means(r"F(x) = \frac{1}{1+e^{-(x-\mu)/\gamma}}"),
+        means("f(x) = F'(x)"),
+    ]
+
+
+DISTRIBUTION = Topic(
+    "distribution",
+    signs=r"logistic distribution|逻辑斯[谛蒂特]分布|分布函数|x *- *(?:\\mu|μ)|Verhulst",
+    prelude=_distribution,
+    spellings=((r"\gamma", "s"),),
+)

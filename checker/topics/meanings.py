@@ -1,0 +1,115 @@
+"""What a topic is made of: tables of free values, and the names defined from them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, Protocol
+
+from checker.reading.rows import template
+from checker.reading.tree import Node
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that a world may give to a table's cells."""
+
+    low: Fraction | None = None
+    high: Fraction | None = None
+    closed: bool = False  # the bounds themselves are allowed
+    nonzero: bool = False
+    integer: bool = False
+    among: tuple[int, ...] = ()
+    place_on: str = ""  # an axis, for a value that is itself an index, such as a class label
+    sums_over: int = 0  # how many last axes sum to 1
+    matrix: Literal["", "symmetric", "definite"] = ""
+    stated: bool = True  # False when nothing is known of the symbol, not even that it may be negative
+
+
+REAL = Domain()
+UNSTATED = Domain(stated=False)
+POSITIVE = Domain(low=Fraction(0))
+UNIT = Domain(low=Fraction(0), high=Fraction(1))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Free values, one for each combination of indices. An axis that starts with # has a role in a topic."""
+
+    name: str  # as a counterexample shows it; #1, #2 … stand for the indices, which else become subscripts
+    axes: tuple[str, ...] = ()
+    domain: Domain = REAL
+    one_at_zero: bool = False  # x_0 = 1, the feature that carries the bias
+
+
+# firm: one standard meaning, so stating it is a claim. soft: writers define it as they please, and this is
+# the usual way. guess: may confirm a step but never accuse one.
+Standing = Literal["firm", "soft", "guess"]
+
+
+@dataclass(frozen=True, eq=False)
+class Meaning:
+    pattern: Node
+    bodies: tuple[Node, ...] = ()  # one tree for each way to read the definition
+    table: Table | None = None
+    letters: str = ""  # for a table, the letter of each axis; those not in the pattern make it a vector or matrix
+    standing: Standing = "soft"
+    choice: str = ""  # meanings that share this are rival conventions
+    option: str = ""
+    section: int | None = None  # where a writer gave it; None for a topic's own
+
+    @cached_property
+    def letters_used(self) -> frozenset[str]:
+        return frozenset(self.letters).union(*(body.names() for body in self.bodies[:1]))
+
+
+def means(equation: str, standing: Standing = "soft", choice: str = "", option: str = "") -> Meaning:
+    pattern, body = template(equation).args
+    return Meaning(pattern, (body,), standing=standing, choice=choice, option=option)
+
+
+def free(pattern: str, table: Table, letters: str = "", choice: str = "", option: str = "", standing: Standing = "soft") -> Meaning:
+    return Meaning(template(pattern), (), table, letters, standing, choice, option)
+
+
+def filled(latex: str, **parts: Node) -> Node:
+    """A template with trees in place of some of its letters."""
+    return template(latex).rewritten(lambda node: parts.get(node.text) if node.is_letter else None)
+
+
+class Chooser(Protocol):
+    """What a topic's rule may ask of the reading in hand."""
+
+    mentioned: set[str]
+
+    def choose(self, key: str, options: Sequence[str]) -> str: ...
+
+
+Rule = Callable[[Node, Chooser], Node | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    name: str
+    signs: str = ""  # a regular expression: the more it matches a text, the likelier the topic
+    prelude: Callable[[], Sequence[Meaning]] = tuple
+    rules: Sequence[Rule] = ()  # for families of names, such as P(…) of any variables; these are firm
+    idioms: Sequence[Rule] = ()  # for operators that the topic's writers use in a way of their own
+    spellings: Sequence[Sequence[str]] = ()  # letters for one thing, unless a step uses two of them
+    variables: Mapping[str, str] = field(default_factory=dict)  # letters that range over an axis
+    sizes: Mapping[str, str] = field(default_factory=dict)  # letters that usually count an axis
+    conventions: Mapping[tuple[str, str], str] = field(default_factory=dict)  # choice, option → how a text says so
+    equations: Sequence[str] = ()  # conditions that writers state without "let"
+    unknowns: Sequence[Sequence[str]] = ()  # the tables that conditions are solved for, the likeliest set first
+    entangled: bool = False  # its symbols are tied by equations that writers leave unsaid
+
+    @cached_property
+    def meanings(self) -> dict[str, list[Meaning]]:
+        by_name: dict[str, list[Meaning]] = {}
+        for meaning in self.prelude():
+            by_name.setdefault(meaning.pattern.text, []).append(meaning)
+        return by_name
+
+
+# Options that are the textbook's shorthand: a step that needs one is `loose`.
+SHORTHAND = {"sums_left_in", "zero_sum", "multiplier_per_x", "multiplier_weighted", "multiplier_solved", "constant_absorbs"}
