@@ -96,7 +96,7 @@ def paired(it: Interpreter, left: Tensor, sign: str, right: Tensor) -> Sides:
         return Sides(form.term, _DEFINITE[sign], Term("num", 0), ())
     if left.rank != right.rank and any(side.at().tables if not side.rank else min(left.rank, right.rank) for side in (left, right)):
         kinds = ("number", "vector", "matrix")
-        raise ShapeError(f"{kinds[left.rank]}_equated_with_{kinds[right.rank]}")
+        raise ShapeError(f"{kinds[min(left.rank, 2)]}_equated_with_{kinds[min(right.rank, 2)]}")
     if max(left.rank, right.rank) == 2 and sign in "<>≤≥" and not min(left.rank, right.rank):
         return paired(it, left, next(matrix for matrix, plain in _DEFINITE.items() if plain == sign), right)
     axes = entrywise(it.axes, sub, left, right).axes

@@ -12,12 +12,12 @@ from checker.deciding.solve import SLACK, is_continuous, solved
 from checker.deciding.terms import ZERO, Term, fresh_variable, substituted
 from checker.deciding.worlds import World
 from checker.findings import Finding, FindingError
-from checker.reading.rows import template
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import Table, filled
 
 # Doubts about symbols that a condition settles by mentioning them.
 EXPLAINED = ("symbol_unknown", "sides_unrelated")
+_SMALL_WORLDS = (4, 10, 5, 16)  # seeds whose axes are short, since solving is dear
 CONSTANTS = ("C", "c")
 _ABSORBED = ("-A", "e^A", "e^{-A}", r"\log A", r"-\log A", "-e^A")
 
@@ -29,21 +29,17 @@ class Assumed:
 
 
 def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
-    """The conditions that this reading takes the claim to rest on: none, the latest, the last two, or all."""
+    """The conditions that this reading takes the claim to rest on, the latest first."""
     contexts = it.scope.contexts
-    if not contexts or it.choose("conditions", ("unused", "used")) == "unused":
+    if not contexts or it.choose("conditions", ("unused", "under conditions")) == "unused":
         return None
     labels = [f"context {n}" for n in range(len(contexts))]
     context = contexts[labels.index(it.choose("context", labels))]
     if context.carried:
         it.choices["from a wrong row"] = "carried"
-    depths = list(dict.fromkeys(str(min(depth, len(context.conditions))) for depth in (1, 2, 3, 6)))
-    chosen = context.conditions[-int(it.choose("how many conditions", depths)) :]
     tables = sides.left.tables | sides.right.tables
-    equations = [_equation(it, condition) for condition in chosen]
+    equations = _related(it, context.conditions[::-1], tables)
     known = {table for equation in equations for table in equation.left.tables | equation.right.tables}
-    if known.isdisjoint(tables):
-        raise FindingError("conditions_unrelated")
     for table in tables - known:
         if table in it.own and table.name not in it.axes:
             it.doubt("symbol_new", name=it.own[table])
@@ -53,6 +49,25 @@ def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
         left, right = (it.value(Node("let", "", (ref(constant), changed, side[0])), {}) for side in (claim.left, claim.right))
         sides = paired(it, left, claim.sign, right)
     return Assumed(sides, equations)
+
+
+def _related(it: Interpreter, conditions: Sequence[Condition], tables: frozenset[Table]) -> list[Sides]:
+    """The equations that share a symbol with the claim, or with another that does."""
+    equations = []
+    for condition in conditions:
+        try:
+            equations.append(_equation(it, condition))
+        except FindingError as error:
+            if error.finding.code == "too_much_work":
+                raise
+            it.doubt("condition_unusable", line=str(condition.line))
+    related: list[Sides] = []
+    for _ in range(2):
+        related = [sides for sides in equations if not tables.isdisjoint(sides.left.tables | sides.right.tables)]
+        tables = tables.union(*(sides.left.tables | sides.right.tables for sides in related))
+    if not related:
+        raise FindingError("conditions_unrelated")
+    return list(dict.fromkeys(related))
 
 
 def _equation(it: Interpreter, condition: Condition) -> Sides:
@@ -72,21 +87,36 @@ def _equation(it: Interpreter, condition: Condition) -> Sides:
 
 
 def search(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -> Witness | Finding | bool:
-    """As `compare.search`, in solved worlds. A step that holds for some solutions only is neither right nor wrong."""
+    """As `compare.search`, under more and more of the equations, for as long as they can be met together."""
+    result: Witness | Finding | bool = Finding("no_solution")
+    for count in range(1, len(equations) + 1):
+        found = _under(it, relation, equations[:count])
+        if found == Finding("no_solution"):
+            if count == 2 and not it.topic.unknowns:
+                break  # two cases, such as y = 0 and then y = 1: the latest holds
+            if count > 1 and isinstance(result, Witness):
+                it.doubt("no_solution")
+            break
+        result = found
+        if result is True:
+            break
+    return result
+
+
+def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -> Witness | Finding | bool:
+    """A step that holds for some solutions only is neither right nor wrong."""
     tables = sorted({t for equation in equations for t in equation.left.tables | equation.right.tables}, key=lambda table: table.name)
     is_small = not any(table.axes for table in tables) or all(table in it.own for table in tables)
     results: list[Witness | bool] = []
-    misses = 0
-    for seed in range(12 if is_small else 5):
+    for attempt, seed in enumerate(range(12) if is_small else _SMALL_WORLDS):
         world = _solved_world(it, equations, tables, seed)
         result = refute(relation, world, SLACK) if world else False
         if world and result is True and _is_vacuous(relation, world):
             return Finding("vacuous")
-        misses += result is False
         results += [result] if result else []
-        if len(results) == (6 if is_small else 2) or (misses == 2 and not results and not is_small):
+        if len(results) == (6 if is_small else 2):
             break
-        if isinstance(result, Witness) and not is_small:
+        if not is_small and (isinstance(result, Witness) or (not results and attempt >= (not it.topic.unknowns))):
             break
     witnesses = [result for result in results if isinstance(result, Witness)]
     if witnesses:
@@ -99,8 +129,10 @@ def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[T
     key = tuple(equations)
     if key not in start.solutions:
         movable = [table for table in tables if is_continuous(table, start)]
-        preferred = ([table for table in movable if table.name in names] for names in it.topic.unknowns)
-        start.solutions[key] = solved(equations, next(filter(None, preferred), movable), start)
+        choices = [[table for table in movable if table.name in names or table in it.own] for names in it.topic.unknowns]
+        choices = [unknown for unknown in choices if unknown and set(choices[0]) <= set(unknown)]
+        worlds = (solved(equations, unknown, start) for unknown in dict.fromkeys(map(tuple, choices or [movable])))
+        start.solutions[key] = next(filter(None, worlds), None)
     return start.solutions[key]
 
 

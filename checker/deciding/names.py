@@ -45,7 +45,7 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
     def fitting(meanings: list[Meaning]) -> list[Match]:
         return [(m, found) for m in meanings if m not in it.expanding and (found := fit(m, reference))]
 
-    own = fitting(it.scope.meanings.get(reference.text, [])[::-1])
+    own = fitting(it.scope.visible(reference.text, it.topic))
     own.sort(key=lambda match: (not match[0].choice, match[1].misfit + bool(match[1].extra_subs), -match[1].literals))
     known = fitting(it.topic.meanings.get(it.canonical(reference.text), []))
     if reference.text in it.scope.domains or (reference.text, 0) in it.scope.shapes:
@@ -84,7 +84,9 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         if meaning.choice and it.choose(meaning.choice, _OPT_IN[meaning.choice]) == "ignored":
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in matches(it, meaning.pattern)[1])
-        is_optional = not meaning.choice and not it.scope.frozen and (meaning.section != it.scope.section or overrides)
+        is_foreign = meaning.topic != it.topic.name and reference.text in it.topic.letters
+        is_old = meaning.section != it.scope.section and not any(outer.section is not None for outer in it.expanding)
+        is_optional = not meaning.choice and not it.scope.frozen and (is_old or is_foreign or overrides)
         if is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten":
             continue
         try:
@@ -120,8 +122,10 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
     if meaning.choice:
         rivals = {m.option: (m, f) for m, f in reversed(known) if m.choice == meaning.choice}
         options = list(dict.fromkeys(m.option for m, _ in known if m.choice == meaning.choice))
+        if meaning.choice == "*":
+            options = _usable_options(it, reference, options, names)
         key = latex(reference) if meaning.choice == "*" else meaning.choice
-        meaning, found = rivals.get(it.choose(key, options), known[0])
+        meaning, found = rivals.get(it.choose(key, options), known[0]) if options[1:] or meaning.choice != "*" else rivals[options[0]]
     is_guess = meaning.standing == "guess" and meaning.choice not in it.scope.allowed
     may_be_unrelated = is_guess or (found.misfit and meaning.bodies) or it.topic.entangled
     options = ["its own", "the topic's"] if is_guess else ["the topic's", "its own"]
@@ -130,6 +134,15 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
     if is_guess:
         it.doubt("meaning_guessed", name=latex(reference))
     return _instance(it, reference, meaning, found, names)
+
+
+def _usable_options(it: "Interpreter", reference: Node, options: list[str], names: Names) -> list[str]:
+    """What a subscript may be. A topic's own formulas are not ambiguous, and no sum runs over iterates."""
+    if any(outer.section is None for outer in it.expanding):
+        return options[:1]
+    first = reference.subs[0] if reference.subs else reference
+    may_iterate = first.names() <= set("tkn") and not first.names() & names.keys()
+    return [option for option in options if option != "iterate" or may_iterate] or options
 
 
 def _instance(it: "Interpreter", reference: Node, meaning: Meaning, found: Fit, names: Names) -> Tensor:

@@ -73,11 +73,19 @@ class Scope:
             or (meaning.pattern == pattern and meaning.choice == choice)
         ]
         meanings[:] = [meaning for meaning in meanings[-12:] if meaning not in superseded]
-        meanings.append(Meaning(pattern, bodies, choice=choice, section=self.section))
+        meanings.append(Meaning(pattern, bodies, choice=choice, section=self.section, topic=self.topics[0].name))
 
     def definitions(self, reference: Node) -> list[Meaning]:
         """The writer's definitions that fit a name, newest first."""
-        return [m for m in reversed(self.meanings.get(reference.text, [])) if not m.choice and fit(m, reference)]
+        meanings = self.visible(reference.text, self.topics[0])
+        return [meaning for meaning in meanings if not meaning.choice and fit(meaning, reference)]
+
+    def visible(self, name: str, topic: Topic) -> list[Meaning]:
+        """What the writer has said of a letter, newest first. A new topic takes its own letters back."""
+        meanings = self.meanings.get(name, [])[::-1]
+        if self.frozen or name not in topic.letters:
+            return meanings
+        return [meaning for meaning in meanings if meaning.section == self.section or meaning.topic == topic.name]
 
     def assume(self, condition: Condition) -> None:
         self.contexts = [replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]]

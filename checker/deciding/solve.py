@@ -10,10 +10,10 @@ from checker.deciding.evaluate import evaluate
 from checker.deciding.worlds import Cell, Number, World
 from checker.topics.meanings import Domain, Table
 
-SLACK = 1e-18  # a solved world refutes only far above its residual
-_RESIDUAL = 1e-40
+SLACK = 1e-13  # a solved world refutes only far above its residual
+_RESIDUAL = 1e-26
 _NUDGE = 2.0**-160
-_MAX_STEPS = 90
+_MAX_STEPS = 60
 _MAX_UNKNOWNS = 60
 _FAR = 40  # a coordinate beyond this is running off to infinity, as weights do on separable data
 
@@ -52,9 +52,11 @@ def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World
             columns = [((residual if column is None else column) - residual).entries() for column in nudged]
             jacobian, is_exact = (arb_mat(columns).transpose() / _NUDGE).mid(), True
         step = _shortest_step(jacobian, residual)
+        if is_exact and _length(residual + jacobian * step) > _length(residual) * 0.5:
+            return None  # even the linearised equations contradict one another
         for _ in range(12 if is_exact else 1):
             after = misfit(point + step)
-            if after is not None and _length(after) < _length(residual) * 0.999:
+            if after is not None and _length(after) < _length(residual) * (0.999 if is_exact else 0.7):
                 break
             step = step / 3
         else:

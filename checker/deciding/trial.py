@@ -18,10 +18,11 @@ from checker.deciding.scope import Scope
 from checker.findings import Finding, FindingError
 from checker.topics.meanings import SHORTHAND, Topic
 
-MAX_READINGS = 400
+MAX_READINGS = 250
+MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most this many ways
 _FATAL = ("too_much_work", "too_deep")
 # A literal reading is preferred to one that carries a slip, and both to the textbook's shorthand.
-_COSTS = {"carried": 20, **dict.fromkeys(SHORTHAND, 8)}
+_COSTS = {"under conditions": 5, "carried": 20, **dict.fromkeys(SHORTHAND, 8)}
 
 
 @dataclass
@@ -44,6 +45,8 @@ class _Pending:
     serial: int
     topic: Topic = field(compare=False)
     preset: dict[str, str] = field(compare=False)
+    oddity: int = field(compare=False)
+    was_sound: bool = field(default=False, compare=False)  # the reading that it departs from could be evaluated
 
 
 def check(scope: Scope, claim: Claim, use_conditions: bool = True) -> Outcome:
@@ -65,19 +68,23 @@ def check(scope: Scope, claim: Claim, use_conditions: bool = True) -> Outcome:
 def _outcomes(scope: Scope, claim: Claim, use_conditions: bool) -> Iterator[Outcome]:
     """One for each reading, the most usual first. Each choice met along the way opens further readings."""
     serial, seen = count(), dict[object, Outcome]()
-    queue = [_Pending(1.5 * rank, next(serial), topic, {}) for rank, topic in enumerate(scope.topics)]
+    queue = [_Pending(1.5 * rank, next(serial), topic, {}, min(rank, 1)) for rank, topic in enumerate(scope.topics)]
     for _ in range(MAX_READINGS):
         if not queue:
             return
         pending = heapq.heappop(queue)
         reading = Interpreter(scope, pending.topic, pending.preset, claim.left[:1] + claim.right[:1])
-        yield attempt(reading, claim, use_conditions, seen)
+        outcome = attempt(reading, claim, use_conditions, seen)
+        yield outcome
+        is_sound = outcome.relation is not None
+        oddity = pending.oddity + (pending.was_sound and not is_sound)
         settled_forks = max((n + 1 for n, (key, _) in enumerate(reading.forks) if key in pending.preset), default=0)
         for key, options in reading.forks[settled_forks:]:
             for option in options[1:]:
-                cost = pending.cost + _COSTS.get(option, 1)
-                heapq.heappush(queue, _Pending(cost, next(serial), pending.topic, pending.preset | {key: option}))
-    raise FindingError("too_many_readings")
+                odder = oddity + (option not in ("under conditions", "carried", "used"))
+                if odder <= MAX_ODDITY:
+                    cost, preset = pending.cost + _COSTS.get(option, 1), pending.preset | {key: option}
+                    heapq.heappush(queue, _Pending(cost, next(serial), pending.topic, preset, odder, is_sound))
 
 
 def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, seen: dict[object, Outcome] | None = None) -> Outcome:

@@ -107,6 +107,7 @@ ENTROPY = Topic(
     r"|\bI *\( *[Xx] *[;,]|(?<![e}] )(?<!\{)[Ppq] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)",
     prelude=_prelude,
     rules=(_probabilities, entropies, _divergences),
+    ruled=("P", "Q", "H", "I"),
     variables=AXES,
     sizes={"n": INPUT, "K": INPUT},
     equations=("P(x,y) = P(x) P(y)", "P(y|x) = P(y)", "P(x|y) = P(x)", "P(x) = Q(x)", "H(Y|X) = H(Y)"),

@@ -122,6 +122,7 @@ MAXENT = Topic(
     r"|\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]|f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x *, *y|f\^\{?\\(?:#|sharp)",
     prelude=_prelude,
     rules=(_probabilities, _expectations, entropies),
+    ruled=("P", r"\tilde{P}", "E", "H"),
     idioms=(_lagrangian_slope, _inner_minimum),
     spellings=(_WEIGHTS, (r"\delta", r"\Delta", r"\Delta w", r"\Delta \lambda")),
     variables={"x": INPUT, "y": LABEL},
@@ -133,5 +134,5 @@ MAXENT = Topic(
         r"\sum_y P(y|x) = 1",
         r"\sum_{x,y} \tilde P(x) P(y|x) f_i(x,y) \exp(\delta_i f^\#(x,y)) = E_{\tilde P}(f_i)",
     ),
-    unknowns=(("P(#2|#1)", "w_0", "w_0(#1)", r"\delta"), ("w",)),
+    unknowns=(("P(#2|#1)", "w_0", "w_0(#1)", r"\delta"), ("P(#2|#1)", "w_0(#1)", "w")),
 )

@@ -57,6 +57,7 @@ class Meaning:
     choice: str = ""  # meanings that share this are rival conventions
     option: str = ""
     section: int | None = None  # where a writer gave it; None for a topic's own
+    topic: str = ""  # what the writer was speaking of then
 
     @cached_property
     def letters_used(self) -> frozenset[str]:
@@ -94,6 +95,7 @@ class Topic:
     signs: str = ""  # a regular expression: the more it matches a text, the likelier the topic
     prelude: Callable[[], Sequence[Meaning]] = tuple
     rules: Sequence[Rule] = ()  # for families of names, such as P(…) of any variables; these are firm
+    ruled: Sequence[str] = ()  # the names in those families
     idioms: Sequence[Rule] = ()  # for operators that the topic's writers use in a way of their own
     spellings: Sequence[Sequence[str]] = ()  # letters for one thing, unless a step uses two of them
     variables: Mapping[str, str] = field(default_factory=dict)  # letters that range over an axis
@@ -109,6 +111,12 @@ class Topic:
         for meaning in self.prelude():
             by_name.setdefault(meaning.pattern.text, []).append(meaning)
         return by_name
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        """The names that have a settled meaning here."""
+        settled = {name for name, meanings in self.meanings.items() if meanings[0].standing != "guess"}
+        return frozenset((*settled, *self.variables, *self.ruled))
 
 
 # Options that are the textbook's shorthand: a step that needs one is `loose`.
