@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from checker.app.check import check
-from checker.app.grade import grade, gradescope
+from checker.app.grade import course_option, grade, gradescope
 from checker.app.options import lang_option, refuse
 from checker.findings import FindingError
 from reports import message
@@ -27,20 +27,21 @@ def main() -> None:
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@course_option
 @lang_option
-def init(folder: Path, lang: str) -> None:
+def init(folder: Path, course: Path | None, lang: str) -> None:
     """Lay out a student's workspace in DIR/exercises. Overwrites nothing."""
     from checker.app.workspace import lay_out
-    from checker.marking.course import STATEMENTS, load_course
+    from checker.marking.course import load_course
 
     try:
-        course = load_course()
-        written, kept = lay_out(course, folder)
+        loaded = load_course(course)
+        written, kept = lay_out(loaded, folder)
     except FindingError as error:
         refuse(error, lang)
     except OSError as error:
         refuse(FindingError("output_unwritten", file=error.filename or folder, reason=error.strerror), lang)
-    statement = Path("exercises", course.exercises[0].name, STATEMENTS[lang])
+    statement = Path("exercises", loaded.exercises[0].name, loaded.exercises[0].statement(lang))
     values = {"folder": folder, "written": written, "kept": kept, "statement": statement}
     click.echo(message("workspace_ready", values, lang))
 

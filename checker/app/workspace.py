@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from checker.findings import Finding, FindingError
 from checker.marking.answer_search import CODE_SUFFIXES, PROSE_SUFFIXES
-from checker.marking.course import EXERCISE_FILE, STATEMENTS, Course, Exercise, exercise_folders
+from checker.marking.course import EXERCISE_FILE, Course, builtin_folder, exercise_folders
 from checker.marking.own_work import is_junk
 from checker.reading.files import read_bytes, suffix_of
 
+_COPY = ".course"
 _POINTER = """\
-# Marks come from the installed course. Answers go in the .md and .py files beside this one.
+# Marks come from the course. Answers go in the .md and .py files beside this one.
 format = 1
 installed = "{name}"
 """
@@ -27,23 +28,33 @@ class Handed(NamedTuple):
 def lay_out(course: Course, root: Path) -> tuple[int, int]:
     """How many files were written, and how many were there already."""
     written = kept = 0
-    for exercise in course.exercises:
-        folder = root / "exercises" / exercise.name
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, data in _handout(exercise):
-            try:
-                with (folder / name).open("xb") as file:
-                    file.write(data)
-                written += 1
-            except FileExistsError:
-                kept += 1
+    for name, data in handout(course).items():
+        path = root / "exercises" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("xb") as file:
+                file.write(data)
+            written += 1
+        except FileExistsError:
+            kept += 1
     return written, kept
 
 
-def _handout(exercise: Exercise) -> Iterator[tuple[str, bytes]]:
-    yield EXERCISE_FILE, _POINTER.format(name=exercise.name).encode()
-    for name in sorted({*STATEMENTS.values(), *map(exercise.answer_file, exercise.parts)}):
-        yield name, (exercise.folder / name).read_bytes()
+def handout(course: Course) -> dict[str, bytes]:
+    """A workspace's `exercises/`. A course that is not installed goes along, in a hidden folder."""
+    files, pointer = {}, _POINTER
+    if any(exercise.folder.parent != builtin_folder() for exercise in course.exercises):
+        from checker.classroom.assignment import course_files
+
+        files = {f"{_COPY}/{name}": data for name, data in course_files(course.exercises).items()}
+        pointer += f'course = "{_COPY}"\n'
+    for exercise in course.exercises:
+        files[f"{exercise.name}/{EXERCISE_FILE}"] = pointer.format(name=exercise.name).encode()
+        for name in exercise.student_files():
+            if not (path := exercise.folder / name).is_file():
+                raise FindingError("course_file_absent", file=path)
+            files[f"{exercise.name}/{name}"] = path.read_bytes()
+    return files
 
 
 def read_workspace(exercise_folder: Path) -> Handed:

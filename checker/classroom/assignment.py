@@ -3,7 +3,7 @@
 import hashlib
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -53,25 +53,26 @@ class Assignment:
         files = {each.answer_file(part_id) for each in self.exercises for part_id in each.parts}
         return {"exercises", *(each.name for each in self.exercises), *files}
 
-    def course_files(self) -> dict[str, bytes]:
-        """Enough to load the course on a machine that does not have it."""
-        files: dict[str, bytes] = {}
-        for exercise in self.exercises:
-            _store_draws(exercise)
-            root = exercise.folder.parent
-            shared = [path for path in (root / COURSE_FILE, *sorted(root.glob("*.py"))) if path.is_file()]
-            files |= {path.name: path.read_bytes() for path in shared} | _files_in(exercise.folder)
-        return files
-
     def fingerprint(self) -> str:
         """Changes with anything but the student's files that could change a mark."""
         setting = (sys.version_info[:2], *map(version, _MARKING_LIBRARIES), list(self.points), self.prove)
-        return digest(self.course_files(), checker_digest(), repr(setting))
+        return digest(course_files(self.exercises), checker_digest(), repr(setting))
 
     def for_review(self, reason: Finding, part_id: str) -> Mark:
         return Mark(
             status="review", points=0.0, max=self.points[part_id], code=reason.code, values=reason.values
         )
+
+
+def course_files(exercises: Iterable[Exercise]) -> dict[str, bytes]:
+    """Enough to load the course on a machine that does not have it."""
+    files: dict[str, bytes] = {}
+    for exercise in exercises:
+        _store_draws(exercise)
+        root = exercise.folder.parent
+        shared = [path for path in (root / COURSE_FILE, *sorted(root.glob("*.py"))) if path.is_file()]
+        files |= {path.name: path.read_bytes() for path in shared} | _files_in(exercise.folder)
+    return files
 
 
 def digest(files: Mapping[str, bytes], *texts: str) -> str:
@@ -107,7 +108,7 @@ def _files_in(folder: Path) -> dict[str, bytes]:
 
 
 def _parts_named(word: str, exercises: tuple[Exercise, ...]) -> list[str]:
-    """`2`, `02`, `gradient` and `02_gradient` name an exercise; `2b` names a part."""
+    """`2`, `02`, `gradient` and `02_gradient` name an exercise, `2b` a part, and `1-5` a run."""
     wanted = word.lower().rstrip("/\\")
     for exercise in exercises:
         number, _, rest = exercise.name.lower().partition("_")
@@ -115,4 +116,9 @@ def _parts_named(word: str, exercises: tuple[Exercise, ...]) -> list[str]:
             return list(exercise.parts)
     if any(wanted in exercise.parts for exercise in exercises):
         return [wanted]
+    if run := re.fullmatch(r"(\w+)[-–~](\w+)", wanted):
+        ids = [part_id for exercise in exercises for part_id in exercise.parts]
+        first, last = _parts_named(run[1], exercises)[0], _parts_named(run[2], exercises)[-1]
+        if between := ids[ids.index(first) : ids.index(last) + 1]:
+            return between
     raise FindingError("only_unknown", word=word, choices=", ".join(each.name for each in exercises))

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from checker.classroom.archives import listing, unpack, zipped
-from checker.classroom.assignment import Assignment, package_files
+from checker.classroom.assignment import Assignment, course_files, package_files
 from checker.classroom.batch import outcome_of, what_marking_reads, with_doubts
 from checker.classroom.pools import local_pool
 from checker.marking.marks import Mark
@@ -55,7 +55,7 @@ def autograder(assignment: Assignment, lang: str, hints: int) -> bytes:
         "run_autograder": RUN.encode(),
         "requirements.txt": "".join(map(_pinned, requires("stepcheck") or ())).encode(),
         "settings.json": msgspec.json.encode(Settings(list(assignment.points), lang, hints)),
-        **{f"course/{name}": data for name, data in assignment.course_files().items()},
+        **{f"course/{name}": data for name, data in course_files(assignment.exercises).items()},
         **{f"stepcheck/{name}": data for name, data in program.items()},
     }
     return zipped(files, executable=("setup.sh", "run_autograder"))

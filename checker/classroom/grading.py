@@ -52,7 +52,8 @@ def grade_class(
         notices += _fill_in(roster, results, sum(assignment.points.values()), output)
     overrides.start_file()
     output.sweep()
-    return [*_summary(results, reused, unclaimed), *notices, _told("class_written", file=out / "index.html")]
+    told = [*_summary(results, reused, unclaimed), *_untouched(results, assignment), *notices]
+    return [*told, _told("class_written", file=out / "index.html")]
 
 
 def _refuse_to_overwrite(source: Path, out: Path, roster: Roster | None) -> None:
@@ -97,6 +98,22 @@ def _summary(results: Results, reused: int, unclaimed: list[str]) -> list[Findin
     if results.isolation != "full":
         told.append(_told("class_unconfined"))
     return told
+
+
+def _untouched(results: Results, assignment: Assignment) -> list[Finding]:
+    """Exercises that nobody has answered were probably not set, and yet they count towards the maximum."""
+    answered = {
+        part_id
+        for student in results.students
+        for part_id, mark in student["parts"].items()
+        if mark["status"] not in ("missing", "review")
+    }
+    names = {each["name"]: {part["id"] for part in each["parts"]} for each in assignment.outline()}
+    done = [name for name, part_ids in names.items() if part_ids & answered]
+    if not done or len(done) == len(names) or len(names) < len(assignment.exercises):
+        return []
+    only = ",".join(number if (number := name.partition("_")[0]).isdigit() else name for name in done)
+    return [_told("class_untouched", count=len(names) - len(done), only=only)]
 
 
 def _told(code: str, /, **values: object) -> Finding:

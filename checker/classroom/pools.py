@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import LifoQueue
 
-from checker.classroom.assignment import Assignment, checker_digest
+from checker.classroom.assignment import Assignment, checker_digest, course_files
 from checker.classroom.worker import Worker
 from checker.findings import FindingError
 
@@ -88,7 +88,8 @@ def dask_pool(assignment: Assignment, address: str) -> Iterator[Pool]:
     with client:
         with failures_explained():
             # A task, unlike scattered data, is made again when the worker that held it dies.
-            course = (checker_digest(), assignment.course_files(), list(assignment.points), assignment.prove)
+            files = course_files(assignment.exercises)
+            course = (checker_digest(), files, list(assignment.points), assignment.prove)
             setting = client.submit(bytes, pickle.dumps(course))
             tasks = client.get_executor(pure=False)
         yield Pool(submit, size, result)

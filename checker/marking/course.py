@@ -46,13 +46,15 @@ class _ExerciseFile(Struct, forbid_unknown_fields=True):
     parts: Annotated[dict[str, dict[str, Any]], Meta(min_length=1)]
     topic: str | None = None
     given: tuple[str, ...] = ()
+    handouts: tuple[Annotated[str, Meta(pattern=r"^\w[^/\\]*$")], ...] = ()
 
 
 class _WorkspaceFile(Struct, forbid_unknown_fields=True):
-    """Stands in a student's workspace for an exercise of the installed course."""
+    """Stands in a student's workspace for an exercise of the installed course, or of the copy of another."""
 
     format: Literal[1]
     installed: str
+    course: str | None = None  # relative to the folder that holds the exercises
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,17 @@ class Exercise:
     given: tuple[str, ...]
     parts: dict[str, Part]
     limits: Limits
+    handouts: tuple[str, ...] = ()
+
+    def statement(self, lang: str) -> str:
+        """The name of the statement's file: in this language if there is one."""
+        names = (STATEMENTS[lang], *STATEMENTS.values())
+        return next((name for name in names if (self.folder / name).is_file()), STATEMENTS[lang])
+
+    def student_files(self) -> list[str]:
+        """The names of the files that a student is given."""
+        statements = map(self.statement, STATEMENTS)
+        return sorted({*statements, *map(self.answer_file, self.parts), *self.handouts})
 
     def answer_file(self, part_id: str) -> str:
         return self.stem + (".py" if isinstance(self.parts[part_id], CodePart) else ".md")
@@ -119,7 +132,7 @@ def load_exercise(folder: Path) -> Exercise:
     path = folder / EXERCISE_FILE
     table = _read_table(path)
     if "installed" in table:
-        return _installed_exercise(_convert(table, _WorkspaceFile, path).installed, path)
+        return _installed_exercise(_convert(table, _WorkspaceFile, path), path)
     file = _convert(table, _ExerciseFile, path)
     folder = folder.resolve()
     any_title = next(iter(file.title.values()))
@@ -132,14 +145,18 @@ def load_exercise(folder: Path) -> Exercise:
         given=file.given,
         parts={part_id: _part(part_id, part, path) for part_id, part in file.parts.items()},
         limits=_limits(folder.parent / COURSE_FILE),
+        handouts=file.handouts,
     )
 
 
-def _installed_exercise(name: str, path: Path) -> Exercise:
-    for folder in exercise_folders(builtin_folder()):
-        if folder.name == name:
+def _installed_exercise(pointer: _WorkspaceFile, path: Path) -> Exercise:
+    course = path.resolve().parents[1] / pointer.course if pointer.course else builtin_folder()
+    for folder in exercise_folders(course):
+        if folder.name == pointer.installed and "installed" not in _read_table(folder / EXERCISE_FILE):
             return load_exercise(folder)
-    raise FindingError("course_not_installed", file=path, name=name)
+    if pointer.course:
+        raise FindingError("course_copy_missing", file=path, folder=course)
+    raise FindingError("course_not_installed", file=path, name=pointer.installed)
 
 
 def _limits(path: Path) -> Limits:

@@ -1,14 +1,14 @@
 import pytest
 from tiny_class import COURSE, Grader, write
 
-from checker.classroom.assignment import Assignment
+from checker.classroom.assignment import Assignment, course_files
 
 
 @pytest.fixture(scope="session")
 def tiny_course(tmp_path_factory):
     """With its drawn cases stored, so that a copy need not draw them again."""
     folder = write(tmp_path_factory.mktemp("course"), COURSE)
-    Assignment.load(folder).course_files()
+    course_files(Assignment.load(folder).exercises)
     return folder
 
 

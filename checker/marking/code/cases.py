@@ -53,10 +53,11 @@ def build_case(part: CodePart, draw: Draw, level: Level) -> Case:
     arrays = _arrays(part, draw)
     arguments = {name: each.value(arrays[name], draw.sizes) for name, each in part.signature().items()}
     if terms := part.score_terms():
-        scores = sum(reduce(np.matmul, [arguments[name] for name in term]) for term in terms)
+        factors = arguments | {f"{name}.T": np.transpose(value) for name, value in arguments.items()}
+        scores = sum(reduce(np.matmul, [factors[name] for name in term]) for term in terms)
         # Rounded, so that no machine's last digit decides which side of a bound the peak is on.
         factor = level.sign * _factor(round(float(np.max(np.abs(scores))), 9), level)
-        for name in {term[-1] for term in terms}:
+        for name in {term[-1].removesuffix(".T") for term in terms}:
             scaled = np.round(arguments[name] * factor, 9) + 0.0  # without -0.0
             arguments[name] = scaled if scaled.ndim else float(scaled)
     return Case(draw, level, arguments)

@@ -44,7 +44,7 @@ class CodePart(Struct, tag_field="kind", tag="code", kw_only=True, frozen=True, 
         for name, (least, most) in self.sizes.items():
             if name not in ranges or least > most:
                 raise ValueError(f"sizes.{name} should name a size of an argument, and give [least, most]")
-        if not all(name in self.arguments for term in self.score_terms() for name in term):
+        if not all(name.removesuffix(".T") in self.arguments for term in self.score_terms() for name in term):
             raise ValueError("scores should join the names of arguments with @ and +, as in 'X @ w + b'")
 
     def signature(self) -> dict[str, Argument]:
@@ -55,5 +55,5 @@ class CodePart(Struct, tag_field="kind", tag="code", kw_only=True, frozen=True, 
         return {axis: self.sizes.get(axis, _USUAL_SIZES) for axis in axes if axis and not axis.isdigit()}
 
     def score_terms(self) -> list[list[str]]:
-        """`X @ w + b` is [["X", "w"], ["b"]]."""
+        """`X @ w + b` is [["X", "w"], ["b"]]. A name may end in `.T`."""
         return [term.split("@") for term in "".join(self.scores.split()).split("+")] if self.scores else []
