@@ -33,6 +33,8 @@ class Outcome:
     witness: Witness | None = None
     finding: Finding | None = None  # why it is unsure, or why it cannot be meant
     conditional: bool = False  # it was judged in worlds that meet the conditions
+    scope: Scope | None = None  # for a failure: what had been said by then, to try edits against
+    rivals: Sequence["Outcome"] = ()  # for a failure: the outcome under each reading
 
     @property
     def carried(self) -> bool:
@@ -58,7 +60,8 @@ def check(scope: Scope, claim: Claim, use_conditions: bool = True) -> Outcome:
                 if outcome.kind == "holds":
                     return outcome
                 failures.append(outcome)
-            return _conclusion(scope, claim, failures)
+            outcome = _conclusion(scope, claim, failures)
+        return replace(outcome, scope=scope.copy(), rivals=failures) if outcome.kind == "fails" else outcome
     except FindingError as error:
         return Outcome("unsure", finding=error.finding)
     except RecursionError:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from checker.findings import Finding, FindingError
 from checker.reading.cues import Cue, cue_of, ends_sentence
-from checker.reading.formulas import Formula, find_formulas, learn_vocabulary, macro_definitions
+from checker.reading.formulas import Formula, find_formulas, macro_definitions
 from checker.reading.nesting import depths, resolve_environments, unwrap_braces
 from checker.reading.passage import Passage
-from checker.reading.tokens import Token, Vocabulary, tokenize
+from checker.reading.tokens import Token, tokenize
 
 MAX_FORMULA = 20_000
 
@@ -48,17 +48,17 @@ def _declares(row: Row) -> bool:
 
 def read_chains(passages: Sequence[Passage]) -> list[Chain]:
     """Every statement in order. One with no relation sign is a chain of one row."""
-    reader, vocabulary = _ChainReader(), learn_vocabulary(passages)
+    reader = _ChainReader()
     for formula in find_formulas(passages):
         try:
-            reader.read(formula, _tokens_of(formula, vocabulary))
+            reader.read(formula, tokens_of(formula))
         except FindingError as error:
             sign = Token("rel", "=", formula.start, formula.start + 1)
             reader.chains.append(Chain([Row(formula, None, []), Row(formula, sign, [], problem=error.finding)]))
     return reader.chains
 
 
-def _tokens_of(formula: Formula, vocabulary: Vocabulary) -> list[Token]:
+def tokens_of(formula: Formula) -> list[Token]:
     text, start = formula.passage.text, formula.start
     if formula.end - start > MAX_FORMULA:
         raise FindingError("formula_too_long", limit=f"{MAX_FORMULA:,}")
@@ -67,7 +67,7 @@ def _tokens_of(formula: Formula, vocabulary: Vocabulary) -> list[Token]:
     for _, end in macro_definitions(text, start, formula.end):
         start = min(end, formula.end)
     try:
-        tokens = tokenize(text, start, formula.end, vocabulary, plain=formula.style == "plain")
+        tokens = tokenize(text, start, formula.end, formula.vocabulary, plain=formula.style == "plain")
     except RecursionError:
         raise FindingError("too_deep") from None
     return unwrap_braces(resolve_environments(tokens))

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from checker.findings import FindingError
 from checker.reading.passage import Passage
@@ -20,6 +20,7 @@ class Formula:
     section: int
     before: str  # the prose since the previous formula
     after: str  # the prose up to the next one
+    vocabulary: Vocabulary = field(compare=False)
 
 
 _ENVIRONMENTS = "equation|align|aligned|alignat|flalign|eqnarray|gather|gathered|multline|split|displaymath|math"
@@ -53,7 +54,7 @@ _GLUED_FUNCTION = re.compile("log|ln|exp|min|max|^d")
 
 
 def find_formulas(passages: Sequence[Passage]) -> list[Formula]:
-    formulas, section = [], 0
+    formulas, section, vocabulary = [], 0, learn_vocabulary(passages)
     for passage in passages:
         if passage.kind == "code":
             continue
@@ -67,7 +68,7 @@ def find_formulas(passages: Sequence[Passage]) -> list[Formula]:
         for index, (_, start, end, _, style) in enumerate(places):
             before, after = (prose[edges[2 * n] : edges[2 * n + 1]] for n in (index, index + 1))
             here = section + bisect_right(headings, start)
-            formulas.append(Formula(passage, start, end, style, here, before, after))
+            formulas.append(Formula(passage, start, end, style, here, before, after, vocabulary))
         section += len(headings)
     return formulas
 
