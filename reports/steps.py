@@ -88,6 +88,15 @@ def parts_in_order(student: Document, outline: Sequence[Document]) -> list[tuple
     return [(part_id, student["parts"][part_id]) for part_id in ids if part_id in student["parts"]]
 
 
+def next_part(marks: Sequence[tuple[str, Document]]) -> tuple[str, str, Document] | None:
+    """What to do next: the code of a sentence that says so, the part's id and its mark."""
+    for statuses, code in (FAULTY, "next_mend"), (("review",), "next_review"), (("missing",), "next_answer"):
+        for part_id, mark in marks:
+            if mark["status"] in statuses:
+                return code, part_id, mark
+    return None
+
+
 def total(marks: Sequence[tuple[str, Document]]) -> Document:
     return {key: sum(mark[key] for _, mark in marks) for key in ("points", "max")}
 

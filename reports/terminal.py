@@ -8,12 +8,12 @@ from rich.text import Text
 
 from reports.messages import Document, message, pieces
 from reports.steps import (
-    FAULTY,
     RUN_FIELDS,
     SIGNS,
     cut_at_span,
     headline,
     needs_comment,
+    next_part,
     number,
     parts_in_order,
     shown_verdict,
@@ -107,18 +107,12 @@ def summary_text(student: Document, outline: Sequence[Document], lang: str) -> T
 
 
 def _next(marks: Sequence[tuple[str, Document]], lang: str) -> str:
-    for statuses, code in (
-        (FAULTY, "next_mend"),
-        (("review",), "next_review"),
-        (("missing",), "next_answer"),
-    ):
-        for part_id, mark in marks:
-            if mark["status"] in statuses:
-                wrong = wrong_steps(mark.get("steps", ()))
-                place = mark.get("file") and (_place(mark["file"], wrong[0], lang) if wrong else mark["file"])
-                where = _say("next_place", lang, place=place) if place else ""
-                return _say(code, lang, part=part_id, where=where)
-    return _say("next_nothing", lang)
+    if not (found := next_part(marks)):
+        return _say("next_nothing", lang)
+    code, part_id, mark = found
+    wrong = wrong_steps(mark.get("steps", ()))
+    place = mark.get("file") and (_place(mark["file"], wrong[0], lang) if wrong else mark["file"])
+    return _say(code, lang, part=part_id, where=_say("next_place", lang, place=place) if place else "")
 
 
 def _steps(steps: Sequence[Document], lang: str) -> Iterator[Text]:

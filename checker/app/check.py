@@ -3,25 +3,18 @@
 import json
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
-import msgspec
 
+from checker.app.notes import Checked, check_note, known_topic
 from checker.app.options import UNUSABLE, lang_option, refuse, write_page
-from checker.findings import Finding, FindingError, Step
-from checker.reading.files import read_bytes, read_passages, read_stream
+from checker.findings import FindingError
+from checker.reading.files import read_bytes, read_stream
 from reports import message, worded
 
 NOTHING_WRONG, WRONG, NOTHING_CHECKED = 0, 1, 3
 _DECIDED = {"right", "wrong", "loose"}
-
-
-class _Outcome(NamedTuple):
-    path: str
-    steps: list[Step]
-    error: Finding | None = None
-    usable: bool = True  # a file can be sound text and still hold nothing that can be checked
 
 
 @click.command()
@@ -41,13 +34,16 @@ def check(
     """
     if html and html.suffix.lower() in {".md", ".txt", ".tex", ".ipynb", ".py"}:
         refuse(FindingError("output_is_input", file=html), lang)
-    topic = topic and _known_topic(topic, lang)
+    try:
+        topic = topic and known_topic(topic)
+    except FindingError as error:
+        refuse(error, lang)
     outcomes = [_check_file(path, topic, not no_prove) for path in paths]
-    document = {"format": 1, "files": [_entry(outcome, lang) for outcome in outcomes]}
+    document = {"format": 1, "files": [outcome.entry(lang) for outcome in outcomes]}
     status = _exit_status(outcomes)
-    if status == NOTHING_CHECKED and any(outcome.steps for outcome in outcomes):
-        click.echo(message("nothing_decided", {}, lang), err=True)
     if as_json:
+        if status == NOTHING_CHECKED and any(outcome.steps for outcome in outcomes):
+            click.echo(message("report_nothing_decided", {}, lang), err=True)
         in_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
         click.echo(json.dumps(worded(document, lang), ensure_ascii=not in_utf8, indent=1))
     else:
@@ -60,7 +56,7 @@ def check(
     sys.exit(status)
 
 
-def _exit_status(outcomes: list[_Outcome]) -> int:
+def _exit_status(outcomes: list[Checked]) -> int:
     verdicts = {step.verdict for outcome in outcomes for step in outcome.steps}
     if not all(outcome.usable for outcome in outcomes):
         return UNUSABLE
@@ -69,41 +65,12 @@ def _exit_status(outcomes: list[_Outcome]) -> int:
     return NOTHING_WRONG if verdicts & _DECIDED else NOTHING_CHECKED
 
 
-def _known_topic(topic: str, lang: str) -> str:
-    from checker.topics import TOPIC_NAMES
-
-    if topic.lower() not in TOPIC_NAMES:
-        refuse(FindingError("unknown_topic", topic=topic, choices=", ".join(TOPIC_NAMES)), lang)
-    return topic.lower()
-
-
-def _check_file(path: str, topic: str | None, prove: bool) -> _Outcome:
+def _check_file(path: str, topic: str | None, prove: bool) -> Checked:
     try:
-        passages = read_passages(
-            path, read_stream(sys.stdin.buffer) if path == "-" else read_bytes(Path(path))
-        )
+        data = read_stream(sys.stdin.buffer) if path == "-" else read_bytes(Path(path))
     except FindingError as error:
-        return _Outcome(path, [], error.finding, usable=False)
-    try:
-        from checker.deciding.proofread import proofread
-
-        return _Outcome(path, proofread(passages, topic=topic, prove=prove))
-    except FindingError as error:
-        return _Outcome(path, [], error.finding)
-    except Exception as error:  # a fault of ours costs one file, not the run
-        failure = Finding("file_check_failed", {"error": f"{type(error).__name__}: {error}"[:200]})
-        return _Outcome(path, [], failure, usable=False)
-
-
-def _entry(outcome: _Outcome, lang: str) -> dict[str, Any]:
-    error = outcome.error
-    return {
-        "path": outcome.path,
-        "error": error and message(error.code, error.values, lang),
-        "code": error and error.code,
-        "values": error.values if error else {},
-        "steps": msgspec.to_builtins(outcome.steps),
-    }
+        return Checked(path, [], error.finding, usable=False)
+    return check_note(path, data, topic, prove)
 
 
 def _write_page(document: dict[str, Any], path: Path, lang: str) -> None:

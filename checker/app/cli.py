@@ -9,6 +9,7 @@ import click
 from checker.app.check import check
 from checker.app.grade import course_option, grade, gradescope
 from checker.app.options import lang_option, refuse
+from checker.app.serve import serve
 from checker.findings import FindingError
 from reports import message
 
@@ -18,7 +19,7 @@ from reports import message
 def main() -> None:
     """Find the wrong row in a derivation, and mark exercises.
 
-    In a workspace, `pytest exercises` checks your answers.
+    In a workspace, `stepcheck serve` or `pytest exercises` checks your answers.
     """
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
@@ -49,3 +50,4 @@ def init(folder: Path, course: Path | None, lang: str) -> None:
 main.add_command(check)
 main.add_command(grade)
 main.add_command(gradescope)
+main.add_command(serve)

@@ -47,7 +47,7 @@ class ExerciseFolder(pytest.Directory):
     @cached_property
     def handed(self) -> Handed:
         answers = _answers_option(self.config)
-        return read_answers(answers) if answers else read_workspace(self.path)
+        return read_answers(answers) if answers else read_workspace(self.path.parent)
 
     @cached_property
     def marks(self) -> dict[str, Mark]:

@@ -57,13 +57,13 @@ def test_pages_are_worded_and_fetch_nothing(lang):
     for html in pages_with("x", lang):
         page = parsed(html)
         assert page.html["lang"].startswith(lang)
-        assert not page.select("[src], link")
+        assert not page.select("[src], link:not([href^='data:'])")
         assert re.findall(r"url\((\w+):", html) == ["data"]
         assert not re.findall(r"\b[a-z]{3,}_[a-z_]{3,}\b", page.main.get_text())
 
 
 def test_every_sentence_that_a_template_names_exists():
-    sources = [file.read_text("utf-8") for file in (WORDING.parent / "templates").iterdir()]
+    sources = [file.read_text("utf-8") for file in (WORDING.parent / "templates").rglob("*.html")]
     named = {code for source in sources for code in re.findall(r"""say\(["'](\w+)["'][,)]""", source)}
     assert named
     assert named <= catalogue("en").keys()

@@ -1,0 +1,46 @@
+"""An answer file's text → the pieces that the page offers for editing."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from checker.marking.headings import find_sections
+from checker.reading.passage import Passage
+
+_GUIDANCE = re.compile(r"(?:\s*(<!--.*?-->)\n)?\n*", re.DOTALL)
+
+
+class Editor(NamedTuple):
+    parts: tuple[str, ...]
+    before: str  # the text since the last editor, which the page keeps and does not show
+    text: str
+
+
+def whole_file(text: str, parts: Sequence[str]) -> list[Editor]:
+    return [Editor(tuple(parts), "", text)]
+
+
+def by_part(text: str, parts: Sequence[str], stub: str) -> list[Editor]:
+    """One editor under each part's heading; or a single one, if that would hide something of the student's.
+
+    The pieces add up to the text, but for blank lines at its end.
+    """
+    sections = find_sections([Passage(text)], parts)
+    if list(sections) != list(parts) or any(len(found) > 1 for found in sections.values()):
+        return whole_file(text, parts)
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    editors, position = [], 0
+    for part, [[passage]] in sections.items():
+        start = starts[passage.first_line - 1]
+        answer = text[start : start + len(passage.text)].rstrip()
+        guidance = _GUIDANCE.match(text, start)
+        if guidance and (guidance[1] or "") in stub:
+            answer, start = answer[guidance.end() - start :], guidance.end()
+        # An empty answer goes above the blank line that sets off the next heading.
+        start -= not answer and text.endswith("\n\n", 0, start) and start < len(text)
+        editors.append(Editor((part,), text[position:start], answer))
+        position = start + len(answer)
+    hidden = [line for editor in editors for line in editor.before.split("\n")] + text[position:].split("\n")
+    is_plain = all(line.strip() in stub for line in hidden) and all(editor.before for editor in editors)
+    return editors if is_plain else whole_file(text, parts)
