@@ -35,6 +35,16 @@ class Counterexample(Struct, frozen=True):
     right: str
 
 
+class Curves(Struct, frozen=True):
+    """Both sides of a step as its one variable goes evenly from `start` to `stop`; None where undefined."""
+
+    variable: str
+    start: float
+    stop: float
+    left: list[float | None]
+    right: list[float | None]
+
+
 class Step(Struct, kw_only=True):
     """One relation sign with its two sides, and the verdict on it."""
 
@@ -51,5 +61,6 @@ class Step(Struct, kw_only=True):
     span: Span | None = None
     fix: str | None = None
     counterexample: Counterexample | None = None
+    curves: Curves | None = None
     mistake: Finding | None = None  # the kind of a wrong step's mistake, which a student sees only as a hint
     remarks: list[Finding] = []  # a mended bracket, the convention that was assumed

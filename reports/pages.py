@@ -10,7 +10,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
-from reports import overview, steps, typeset
+from reports import overview, plots, steps, typeset
 from reports.messages import Document
 
 _HERE = Path(__file__).parent
@@ -27,6 +27,10 @@ def student_page(student: Document, outline: Sequence[Document], lang: str) -> s
 def class_page(results: Document, lang: str) -> str:
     by_id = {student["id"]: student for student in results["students"]}
     return environment(lang).get_template("class.html").render(results, by_id=by_id)
+
+
+def notebook_output(file: Document, lang: str) -> str:
+    return environment(lang).get_template("notebook.html").render(file=file)
 
 
 @cache
@@ -54,6 +58,7 @@ def environment(lang: str) -> Environment:
         "font": _font,
         "digest": _digest,
         "overview": overview,
+        "plots": plots,
         "steps": steps,
         "typeset": typeset,
     }

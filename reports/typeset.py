@@ -13,6 +13,7 @@ from reports.steps import cut_at_span, visible
 
 _SIGNS = set("=≠<>≤≥⩽⩾≈≡≔⇒⟹+−")
 _OPENING, _CLOSING = set("([{"), set(")]}")
+_PRIMES = set("′″‴")
 _LONG = 24  # elements in a bracket, from which a narrow page may break inside it
 _TALL = ("mfrac", "munder", "munderover", "mtable")
 
@@ -67,6 +68,9 @@ def _typeset(before: str, term: str, after: str, display: bool) -> Markup:
             # Chromium pads a bracket that may stretch, even where it need not.
             group[0].set("stretchy", "false")
             group[-1].set("stretchy", "false")
+    for power in tree.iter("msup"):
+        if power[1].text in _PRIMES:  # the glyph is small and raised already
+            power.tag = "mrow"
     elements = list(_opened(tree))
     edges = sorted({0, *_break_points(elements), len(elements)})
     chunks = []

@@ -1,6 +1,7 @@
 """A judged link → the step that reports show."""
 
 from checker.deciding.counterexample import counterexample
+from checker.deciding.curves import curves
 from checker.deciding.judge import Link
 from checker.deciding.statements import Given
 from checker.deciding.trial import Outcome
@@ -63,6 +64,7 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool) -> Step:
         step.span = passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end, row.sign.end, end))
         if result.reading and result.relation and result.witness:
             step.counterexample = counterexample(result.reading, result.relation, result.witness)
+            step.curves = None if result.conditional else curves(result.relation, result.witness, result.reading.spelt)
     return step
 
 
