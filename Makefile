@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 DEMO := build/demo
 
 .PHONY: demo test lint
@@ -14,10 +15,11 @@ demo: $(VENV)/installed
 	@echo "  the class  $(abspath $(DEMO))/class/index.html"
 	@echo "  the note   $(abspath $(DEMO))/note.html"
 
-test: $(VENV)/installed
-	$(BIN)/pytest tests
+# The summary names what was skipped, as the browser tests are where there is no Chromium.
+test: $(VENV)/installed-dev
+	$(BIN)/pytest tests -rfEs
 
-lint: $(VENV)/installed
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -25,5 +27,9 @@ lint: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
+	$(INSTALL) ".[dev]"
 	touch $@

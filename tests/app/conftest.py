@@ -4,6 +4,10 @@ import subprocess
 import sysconfig
 
 import pytest
+from live_server import Server
+
+from checker.app.workspace import lay_out
+from checker.marking.course import load_course
 
 
 @pytest.fixture
@@ -24,3 +28,15 @@ def run(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    lay_out(load_course(), tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def server(workspace):
+    with Server(workspace) as server:
+        yield server

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from checker.marking.headings import find_sections
 from checker.reading.passage import Passage
 
-_GUIDANCE = re.compile(r"(?:\s*(<!--.*?-->)\n)?\n*", re.DOTALL)
+_GUIDANCE = re.compile(r"\s*(<!--.*?-->)\n", re.DOTALL)
 
 
 class Editor(NamedTuple):
@@ -33,14 +33,17 @@ def by_part(text: str, parts: Sequence[str], stub: str) -> list[Editor]:
     editors, position = [], 0
     for part, [[passage]] in sections.items():
         start = starts[passage.first_line - 1]
-        answer = text[start : start + len(passage.text)].rstrip()
-        guidance = _GUIDANCE.match(text, start)
-        if guidance and (guidance[1] or "") in stub:
-            answer, start = answer[guidance.end() - start :], guidance.end()
+        end = start + len(passage.text)
+        if (guidance := _GUIDANCE.match(text, start)) and guidance[1] in stub:
+            start = guidance.end()
+        while text.startswith("\n", start):
+            start += 1
+        answer = text[start:end].rstrip()
         # An empty answer goes above the blank line that sets off the next heading.
         start -= not answer and text.endswith("\n\n", 0, start) and start < len(text)
         editors.append(Editor((part,), text[position:start], answer))
         position = start + len(answer)
     hidden = [line for editor in editors for line in editor.before.split("\n")] + text[position:].split("\n")
-    is_plain = all(line.strip() in stub for line in hidden) and all(editor.before for editor in editors)
-    return editors if is_plain else whole_file(text, parts)
+    hides_nothing = all(line.strip() in stub for line in hidden)
+    start_lines = all(editor.before.endswith("\n") for editor in editors)
+    return editors if hides_nothing and start_lines else whole_file(text, parts)

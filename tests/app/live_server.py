@@ -1,0 +1,51 @@
+"""A real `stepcheck serve` and a real Chromium, for tests, the benchmark and the screenshot."""
+
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+from contextlib import contextmanager
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+class Server:
+    """On a free port of loopback, which it keeps when it is started again."""
+
+    def __init__(self, workspace):
+        self.workspace, self.port = workspace, 0
+
+    def start(self):
+        command = [shutil.which("stepcheck", path=sysconfig.get_path("scripts")), "serve", "--no-open"]
+        self.process = subprocess.Popen(
+            [*command, "--lang", "en", "--port", str(self.port)],
+            cwd=self.workspace,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        self.port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", self.process.stdout.readline())[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.communicate(timeout=60)[1] == ""
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()

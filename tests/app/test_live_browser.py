@@ -1,0 +1,207 @@
+"""The pages in real Chromium, against a real server."""
+
+import sys
+
+import pytest
+from live_server import CHROMIUM, chromium
+from playwright.sync_api import expect
+
+import stepcheck
+
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM, reason="the browser tests need Chromium on PATH, or in $CHROMIUM"
+)
+expect.set_options(timeout=30_000)
+
+WORKING = r"""$$\frac{\partial L}{\partial w}
+= -\sum_i \left(\frac{y_i}{p_i} - \frac{1-y_i}{1-p_i}\right) p_i(1-p_i) x_i
+"""
+WRONG, RIGHT = r"= \sum_i (y_i - p_i) x_i$$", r"= \sum_i (p_i - y_i) x_i$$"
+SCRIPT = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """With the pages' own policy lifted, so that only escaping keeps a script from running."""
+    page = browser.new_page(bypass_csp=True)
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert errors == []
+
+
+@pytest.fixture
+def answers(workspace):
+    return workspace / "exercises" / "02_gradient" / "gradient.md"
+
+
+@pytest.fixture
+def exercise(page, server):
+    page.goto(server.url + "/exercises/02_gradient")
+    expect(page.locator("[data-chip] [role=img]")).to_have_count(5)
+    return page
+
+
+def editor(page, part="2b"):
+    return page.get_by_label(f"Your answer to {part}")
+
+
+def result(page, part="2b"):
+    return page.locator(f"[data-part='{part}']")
+
+
+def expect_saved(page):
+    expect(page.locator("#saving")).to_have_text("Saved")
+
+
+def answer_elsewhere(answers, text):
+    """As many editors save: into a new file, which then takes the old one's name."""
+    draft = answers.with_suffix(".new")
+    draft.write_text(answers.read_text("utf-8") + text, "utf-8")
+    draft.replace(answers)
+
+
+def test_a_wrong_row_is_marked_mended_and_found_on_disk(exercise, answers, run):
+    editor(exercise).fill(WORKING)
+    exercise.keyboard.type(WRONG)
+    row = result(exercise).locator(".row.wrong")
+    expect(row.locator("summary math .term")).to_be_visible()
+    expect(exercise.locator(".mirror mark.wrong")).to_contain_text("y_i - p_i")
+    expect(row.locator("table")).to_be_hidden()
+    row.locator("summary").click()
+    expect(row.locator("table")).to_contain_text("Left side")
+    expect(row).to_contain_text("Read as")
+
+    editor(exercise).fill(WORKING + RIGHT)
+    expect(result(exercise).locator(".outcome")).to_contain_text("4 / 4")
+    expect(exercise.locator(".row.wrong, .mirror mark")).to_have_count(0)
+    expect_saved(exercise)
+    assert WORKING + RIGHT + "\n\n## 2c" in answers.read_text("utf-8")
+    assert "1 passed" in run("pytest", "exercises/02_gradient").stdout
+
+
+def test_hints_come_one_at_a_time_by_keyboard(exercise):
+    editor(exercise).fill(WORKING + WRONG)
+    expect(result(exercise).locator(".row.wrong")).to_have_count(1)
+    for button, shown in ("Give me a hint", "Likely mistake"), ("Show me the edit", "Write instead"):
+        expect(result(exercise)).not_to_contain_text(shown)
+        result(exercise).get_by_role("button", name=button).press("Enter")
+        expect(result(exercise).get_by_text(shown)).to_be_visible()
+
+
+def test_a_change_behind_the_page_is_shown(exercise, answers):
+    answer_elsewhere(answers, r"$\sum_i x_i = 2\sum_i x_i$")
+    expect(editor(exercise, "2c")).to_have_value(r"$\sum_i x_i = 2\sum_i x_i$")
+    expect(result(exercise, "2c").locator(".row.wrong")).to_have_count(1)
+
+
+@pytest.mark.parametrize(
+    ("choice", "kept", "dropped"),
+    [("Drop my typing", "theirs", "mine"), ("Replace the file", "mine", "theirs")],
+)
+def test_a_change_behind_unsaved_typing_is_overwritten_only_by_choice(
+    exercise, answers, choice, kept, dropped
+):
+    def change_first(route):
+        answer_elsewhere(answers, "theirs")
+        route.continue_()
+
+    exercise.route("**/gradient.md?*", change_first, times=1)
+    editor(exercise).fill("mine")
+    expect(exercise.locator(".conflict:visible pre")).to_contain_text("theirs")
+    expect(editor(exercise)).to_have_value("mine")
+    assert answers.read_text("utf-8").endswith("theirs")
+
+    exercise.get_by_role("button", name=choice).click()
+    expect_saved(exercise)
+    expect(editor(exercise)).to_have_value("mine" if kept == "mine" else "")
+    assert kept in answers.read_text("utf-8")
+    assert dropped not in answers.read_text("utf-8")
+
+
+def test_typing_outlives_a_restart_of_the_server(exercise, server, answers):
+    server.stop()
+    editor(exercise).fill(WORKING + RIGHT)
+    expect(exercise.locator("#offline")).to_be_visible()
+    expect(exercise.locator("#saving")).to_have_text("Not saved yet")
+    server.start()
+    expect(result(exercise).locator(".outcome")).to_contain_text("4 / 4")
+    expect(exercise.locator("#offline")).to_be_hidden()
+    expect_saved(exercise)
+    assert RIGHT in answers.read_text("utf-8")
+
+
+def test_following_a_link_saves_first_and_the_course_leads_with_the_mistake(exercise):
+    editor(exercise).fill(WORKING + WRONG)
+    exercise.get_by_role("link", name="Exercises").click()
+    expect(exercise.locator(".lead")).to_contain_text("Part 2b")
+    expect(exercise.locator(".lead .row.wrong summary .term")).to_be_visible()
+
+
+def test_code_is_tested_at_each_save_here_or_elsewhere(exercise, answers):
+    answers.with_suffix(".py").write_text("def nll(w, X, y):\n    return 1.0\n")
+    expect(result(exercise, "2d")).to_contain_text("Failing call")
+    editor(exercise, "2d").fill("import numpy as np\ndef nll(w, X, y):")
+    exercise.keyboard.type("\nz = X @ w\nreturn np.sum(np.logaddexp(0, z) - y * z)")
+    expect(result(exercise, "2d").locator(".outcome")).to_contain_text("3 / 3")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a file's name cannot hold < there")
+def test_a_script_in_an_answer_a_file_name_or_a_print_stays_text(exercise, server, answers):
+    name = "<script>window.ran=1<∕script><img src=x onerror=window.ran=1>"
+    answers.with_name(name + ".md").write_text("## 2c\n$1 = 2$", "utf-8")
+    answers.with_suffix(".py").write_text(f"def nll(w, X, y):\n    print('{SCRIPT}')\n    return 1.0\n")
+    typed = rf"</textarea>'>{SCRIPT} $a = \text{{{SCRIPT}}}$ $a = {SCRIPT}$"
+    editor(exercise).fill(typed)
+    expect_saved(exercise)
+    for _ in "as typed", "as loaded":
+        expect(editor(exercise)).to_have_value(typed)
+        expect(result(exercise)).to_contain_text(SCRIPT)
+        expect(result(exercise, "2c")).to_contain_text(name)
+        expect(result(exercise, "2d")).to_contain_text(SCRIPT)
+        assert exercise.locator("main script, main img").count() == 0
+        assert exercise.evaluate("window.ran") is None
+        exercise.reload()
+
+
+def test_the_scratch_page_checks_draws_and_remembers(browser, server):
+    page = browser.new_page()  # under its own policy
+    page.goto(server.url + "/scratch?lang=zh")
+    page.get_by_role("textbox").fill("$$(x+1)^2 = x^2 + 1$$")
+    page.locator(".row.wrong summary").click()
+    expect(page.locator("svg.curves")).to_contain_text("左边")
+    page.reload()
+    expect(page.locator(".row.wrong")).to_have_count(1)
+    page.get_by_role("textbox").fill("")
+    page.get_by_role("button").click()
+    expect(page.locator(".row.wrong")).to_have_count(2)
+    page.close()
+
+
+def test_no_page_is_wider_than_a_phone(page, server, workspace):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in (
+        "",
+        "scratch",
+        *(f"exercises/{folder.name}" for folder in (workspace / "exercises").iterdir()),
+    ):
+        for lang in "en", "zh":
+            page.goto(f"{server.url}/{path}?lang={lang}")
+            assert page.evaluate("document.documentElement.scrollWidth") == 360, (path, lang)
+
+
+def test_a_result_in_a_notebook_styles_itself_alone(page):
+    style = "element => ['color', 'fontFamily', 'marginTop'].map(name => getComputedStyle(element)[name])"
+    page.set_content("<p>Their text</p><div></div>")
+    before = page.locator("body > p").evaluate(style)
+    html = stepcheck.check("$(x+1)^2 = x^2 + 1$", prove=False)._repr_html_()
+    page.locator("div").evaluate("(element, html) => element.innerHTML = html", html)
+    assert page.locator("body > p").evaluate(style) == before
+    assert page.locator("summary .term").evaluate(style)[0] != before[0]
