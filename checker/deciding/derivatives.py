@@ -6,7 +6,7 @@ from checker.deciding.calculus import coincidence, derivative
 from checker.deciding.names import from_writer, key_of, matches
 from checker.deciding.reading import Names
 from checker.deciding.tensors import Tensor
-from checker.deciding.terms import Term, fresh_variable
+from checker.deciding.terms import Term, add, fresh_variable, mul
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, free_names, ref
@@ -91,8 +91,8 @@ def _variable(it: "Interpreter", function: Node, names: Names) -> Node:
         return next((node for node in plain if node.text in weights), function.inputs[0] if function.inputs[0] in plain else _POINT)
     letters = free_names(function)
     if function.op == "ref":
-        if function.text in it.scope.dependent:
-            return it.scope.dependent[function.text]
+        if function.text in it.scope.flows:
+            return it.scope.flows[function.text][0]
         if meaning:
             letters = {node.text for node in meaning.pattern.inputs if node.is_letter} or set(meaning.letters_used)
     candidates = [letter for letter in (*weights[:4], *_USUAL_VARIABLES) if letter in letters] or sorted(letters) or ["x"]
@@ -107,8 +107,9 @@ def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_r
     if not sample.tables:
         raise FindingError("not_a_variable", name=latex(variable))
     whole = value.at(*(fresh_variable() for _ in value.axes))
+    flows = [(it.value(ref(name), {}).term, it.value(rate, {}).term) for name, (time, rate) in it.scope.flows.items() if time == variable]
     if sample.op == "cell":
-        is_clear = sample.data in whole.tables
+        is_clear = sample.data in whole.tables or bool(flows)
     else:  # by a defined quantity, which is clear only if the function is written wholly in terms of it
         rest = whole.rewritten(lambda term: Term("num", 0) if coincidence(sample, term) else None)
         is_clear = rest is not whole and not sample.tables <= rest.tables
@@ -116,7 +117,9 @@ def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_r
         it.doubt("dependence_unclear", name=latex(variable))
 
     def entry(*indices: Term) -> Term:
-        return derivative(value.at(*indices[: value.rank]), target.at(*indices[value.rank :]))
+        term = value.at(*indices[: value.rank])
+        carried_along = (mul(derivative(term, moving), rate) for moving, rate in flows)
+        return add(derivative(term, target.at(*indices[value.rank :])), *carried_along)
 
     slope = Tensor(value.axes + target.axes, entry, by_row if target.rank else value.is_row)
     if slope.rank == 2 and it.choose("layout of derivatives", ("by rows", "by columns")) == "by columns":
@@ -126,9 +129,9 @@ def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_r
 
 def with_differentials(it: "Interpreter", node: Node) -> Node:
     """In dx/(x(1-x)) = r dt, dx stands for dx/dt and dt for 1."""
+    by = next((time for time, _ in it.scope.flows.values()), None)
     for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
-        by = it.scope.dependent.get(second.text) or (second if second in it.scope.dependent.values() else None)
-        if first == ref("d") and second.op == "ref" and by:
+        if by and first == ref("d") and second.op == "ref":
             args = (*node.args[:place], Node("derivative", "", (second, by)), *node.args[place + 2 :])
             return Node("mul", node.text[1:], args) if args[1:] else args[0]
     return node

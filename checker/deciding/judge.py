@@ -6,11 +6,15 @@ from checker.deciding import declarations
 from checker.deciding.claims import CHECKABLE, Claim
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
-from checker.deciding.statements import Given, Statement, assume, is_new_name, judge_statement, name_of, remember_result, standing
+from checker.deciding.equations import starts_flow
+from checker.deciding.naming import remember_result
+from checker.deciding.optima import is_optimum
+from checker.deciding.roles import judge_statement
+from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, is_opaque, name_of, standing
 from checker.deciding.trial import Outcome, check
 from checker.findings import Finding
 from checker.reading.chains import Chain, Row
-from checker.reading.cues import announces_change, qualities
+from checker.reading.cues import qualities
 from checker.reading.cursor import UnreadError
 from checker.reading.rows import Trees, parse_row
 from checker.reading.tree import Node, number
@@ -55,6 +59,7 @@ def judge_chain(scope: Scope, chain: Chain, follows_condition: bool = False) -> 
 class _ChainJudge:
     def __init__(self, scope: Scope, chain: Chain, follows_condition: bool) -> None:
         self.scope, self.chain = scope, chain
+        self.prose = chain.before if chain.before.strip() else chain.formula.before
         self.derived = bool(scope.contexts) and (chain.cue == "consequence" or follows_condition)
         self.rows: list[Trees | UnreadError] = [read_row(scope, chain.rows[0])]
         # The latest row that is soundly linked to the head, and how it stands to the row before the current one.
@@ -115,6 +120,8 @@ class _ChainJudge:
                 self._describe()
             link = Link(row, left, right, result, statement.claim)
             self.since = composed(self.since, sign) or ""
+            # The rest of a chain rests on the conditions only if its start does.
+            self.derived = self.derived and isinstance(result, Outcome) and (result.conditional or bool(result.reading and result.reading.shorthand) or name_of(self.scope, left.usual) is not None and result.kind != "holds")
         else:
             link = self._later(row, left, right)
         if not (isinstance(link.result, Outcome) and link.result.kind == "fails") and not link.carried:
@@ -125,7 +132,7 @@ class _ChainJudge:
         assert row.sign is not None
         line, _ = row.formula.passage.position(row.sign.start)
         cue = "condition" if self.chain.implies and not self.derived else self.chain.cue
-        return Statement(left, row.sign.text, right, line, cue, announces_change(self.chain.before), self.derived)
+        return Statement(left, row.sign.text, right, line, cue, self.prose, self.derived)
 
     def _unread(self, row: Row, left: Trees | UnreadError, right: Trees | UnreadError) -> Link:
         if isinstance(right, UnreadError):
@@ -146,6 +153,8 @@ class _ChainJudge:
     def _starts_afresh(self, sign: str, left: Node, right: Node) -> bool:
         """Whether a later link is a statement of its own, as the second is in 0 < p < 1 and in F(x) = P(X ≤ x) = …"""
         if sign not in CHECKABLE or sign in (":=", "=:", "←") or is_new_name(self.scope, right, self._so_far()) and sign in _EQUALS:
+            return True
+        if is_optimum(left) or is_optimum(right) or (sign == "=" and starts_flow(self.scope.copy(), left, right)):
             return True
         name = name_of(self.scope, left)
         if name is None or self.anchor != len(self.rows) - 2:
@@ -170,7 +179,10 @@ class _ChainJudge:
             if overall and (second := check(self.scope, sound)).kind == "holds" and not second.carried:
                 return Link(row, left, right, second, sound)
         self.since = overall or ""
-        if outcome.kind == "holds":
+        is_plain = outcome.kind == "holds" and not (outcome.reading and outcome.reading.shorthand)
+        if is_plain and outcome.conditional and self._conditions_are_assumptions():
+            link.claim = replace(claim, derived=True)
+        if is_plain:
             return link
         if sign == "=" and (condition := self._condition(row, left, right, outcome)):
             link.result = condition
@@ -178,15 +190,20 @@ class _ChainJudge:
             link.result = replace(outcome, kind="unsure", finding=Finding("row_before_unclear"))
         return link
 
+    def _conditions_are_assumptions(self) -> bool:
+        """Any row may use "suppose X and Y are independent". An equation that is being solved makes wrong rows true."""
+        conditions = (condition for context in self.scope.contexts for condition in context.conditions)
+        return not self.scope.topics[0].unknowns and all(condition.right != number(0) for condition in conditions)
+
     def _condition(self, row: Row, left: Trees, right: Trees, outcome: Outcome) -> Given | None:
         """A chain may end by setting what it worked out to 0, or to a number that the text asks for."""
         head = self.rows[0]
         varies = outcome.relation is None or bool(outcome.relation.left.tables)
-        is_slope = isinstance(head, Trees) and head.usual.op in ("derivative", "nabla", "prime")
+        is_slope = isinstance(head, Trees) and head.usual.op in DERIVATIVES
         is_set = (right.usual == number(0) and is_slope) or (self.chain.cue == "condition" and not right.usual.names())
         if not (varies and is_set):
             return None
-        assume(self.scope, self._statement(row, left.trees, right.trees))
+        self.scope.assume(self._statement(row, left.trees, right.trees).condition)
         return Given("condition")
 
     def _remember(self, links: list[Link]) -> None:
@@ -198,6 +215,9 @@ class _ChainJudge:
         first = links[0].result
         if isinstance(last, Trees) and self.anchor < len(self.rows) - 1:
             remember_result(self.scope, head.usual, last.trees, "carried")
+        elif isinstance(last, Trees) and first == Given("definition") and links[1:] and isinstance(self.rows[1], Trees):
+            if is_opaque(self.scope, self.rows[1].usual) and not is_opaque(self.scope, last.usual):
+                remember_result(self.scope, head.usual, last.trees, "")
         elif isinstance(last, Trees) and isinstance(first, Outcome) and first.kind == "unsure" and head.usual.op != "ref":
             remember_result(self.scope, head.usual, last.trees, "values")
 

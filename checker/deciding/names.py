@@ -1,17 +1,19 @@
 """What a name stands for: an argument or index, the writer's definition, the topic's, or a free symbol."""
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from checker.deciding import symbols
 from checker.deciding.axes import ShapeError
-from checker.deciding.patterns import Fit, fit
+from checker.deciding.patterns import Fit, as_reference, fit
 from checker.deciding.reading import Deferred, Names
 from checker.deciding.tensors import Tensor, product, scalar
 from checker.deciding.terms import equal, pick
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, ref
-from checker.topics.meanings import Meaning
+from checker.topics.meanings import Meaning, Topic
 
 if TYPE_CHECKING:
     from checker.deciding.interpret import Interpreter
@@ -47,11 +49,19 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
 
     own = fitting(it.scope.visible(reference.text, it.topic))
     own.sort(key=lambda match: (not match[0].choice, match[1].misfit + bool(match[1].extra_subs), -match[1].literals))
-    known = fitting(it.topic.meanings.get(it.canonical(reference.text), []))
+    known = [match for match in _known(it.topic, it.canonical(reference.text), reference) if match[0] not in it.expanding]
     if reference.text in it.scope.domains or (reference.text, 0) in it.scope.shapes:
         known = [match for match in known if reference.inputs or not match[0].pattern.inputs]
-    known.sort(key=lambda match: (match[1].misfit, bool(match[1].extra_subs) and match[0].choice != "*", -match[1].literals))
     return own, known
+
+
+@lru_cache(maxsize=4096)
+def _known(topic: Topic, name: str, reference: Node) -> list[Match]:
+    def distance(match: Match) -> tuple[int, int, int]:
+        meaning, found = match
+        return (found.misfit, 1, 0) if meaning.choice == "*" else (found.misfit, 2 * bool(found.extra_subs), -found.literals)
+
+    return sorted(((m, found) for m in topic.meanings.get(name, []) if (found := fit(m, reference))), key=distance)
 
 
 def _bound(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
@@ -92,7 +102,7 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         try:
             value = _instance(it, reference, meaning, found, names)
         except FindingError as error:
-            if error.finding.code in ("too_much_work", "too_deep", "index_roles_clash"):
+            if error.finding.code in ("too_much_work", "too_deep", "index_roles_clash", "index_twice"):
                 raise
             if not found.extra_subs and not overrides:
                 it.doubt("definition_unusable", name=latex(meaning.pattern))
@@ -161,9 +171,12 @@ def _instance(it: "Interpreter", reference: Node, meaning: Meaning, found: Fit, 
         return it.stack(reference.with_slots(subs=(ref(dropped[0]),)), dropped[0], names)
     if meaning.table:
         value = symbols.table_value(it, meaning, inner, reference.text)
+    elif _is_for_all_samples(it, reference, meaning, found, names):
+        for_one = Node("let", "", (ref("x"), ref("x", (ref("i"),)), Node("let", "", (ref("y"), ref("y", (ref("i"),)), reference))))
+        return it.stack(for_one.rewritten(lambda node: ref("x") if node == ref("X") else None), "i", names)
     else:
         value = _body(it, meaning, inner)
-        if len(extra_subs) == 1 and not value.rank and "x" in meaning.letters_used | _deep_names(it, meaning):
+        if len(extra_subs) == 1 and not value.rank and _speaks_of_x(it, meaning):
             # z_i, after z = w·x: the same quantity for sample i.
             per_sample = {letter: it.defer(ref(letter, extra_subs), names) for letter in "xy"}
             value, extra_subs = _body(it, meaning, inner | per_sample), ()
@@ -175,8 +188,31 @@ def _instance(it: "Interpreter", reference: Node, meaning: Meaning, found: Fit, 
     return value
 
 
-def _deep_names(it: "Interpreter", meaning: Meaning) -> set[str]:
-    return {name for used in meaning.letters_used for m in it.scope.meanings.get(used, []) for name in m.letters_used}
+def _speaks_of_x(it: "Interpreter", meaning: Meaning) -> bool:
+    """Whether a definition is about one input x, directly or through another definition."""
+    deeper = [inner for used in meaning.letters_used for inner in it.scope.meanings.get(used, [])]
+    bodies = (body for one in (meaning, *deeper) for body in one.bodies[:1])
+    return any(node == ref("x") for body in bodies for node in _outside_scripts(body))
+
+
+def _outside_scripts(node: Node) -> Iterator[Node]:
+    yield node
+    for arg in node.args if not as_reference(node) or node.is_call else ():
+        yield from _outside_scripts(arg)
+
+
+def _is_for_all_samples(it: "Interpreter", reference: Node, meaning: Meaning, found: Fit, names: Names) -> bool:
+    """Beside the matrix X, a function of one input may stand for the column of its values, as in h(X) or X(π − y)."""
+    if "X" not in it.topic.meanings or "x" in names or it.expanding or found.extra_subs:
+        return False
+    if reference.inputs:
+        return found.bindings.get("x") == ref("X") and not reference.given
+    if not _speaks_of_x(it, meaning) or reference.subs and not found.literals:
+        return False
+    if names.keys() & set("in"):
+        it.doubt("sample_implied", name=latex(reference))
+    has_matrix = bool(it.mentioned & {"X", r"\Phi"})
+    return has_matrix and it.choose(f"bare {reference.text}", ("all entries", "one entry")) == "all entries"
 
 
 def _body(it: "Interpreter", meaning: Meaning, names: Names) -> Tensor:

@@ -36,10 +36,11 @@ class Scope:
     meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # the writer's own, oldest first
     domains: dict[str, Domain] = field(default_factory=dict)
     shapes: dict[tuple[str, int], tuple[str, ...]] = field(default_factory=dict)  # a name and its count of subscripts
-    dependent: dict[str, Node] = field(default_factory=dict)  # x → t, once dx/dt is written of an undefined x
+    flows: dict[str, tuple[Node, Node]] = field(default_factory=dict)  # x → t and dx/dt, from a differential equation
     guards: list[Node] = field(default_factory=list)  # relations such as k < n or i ≠ j; worlds must obey them
     contexts: list[Context] = field(default_factory=list)  # the newest first
     allowed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a convention → the options still open
+    definitions_made: int = 0
     budget: Budget = field(default_factory=Budget)
     _worlds: dict[tuple[Layout, int, Style], World] = field(default_factory=dict)
 
@@ -50,7 +51,7 @@ class Scope:
             meanings={name: list(meanings) for name, meanings in self.meanings.items()},
             domains=dict(self.domains),
             shapes=dict(self.shapes),
-            dependent=dict(self.dependent),
+            flows=dict(self.flows),
             guards=list(self.guards),
             contexts=list(self.contexts),
             allowed=dict(self.allowed),
@@ -59,7 +60,7 @@ class Scope:
     def enter(self, section: int) -> None:
         """At a heading, conditions and stated values end. Definitions stay, though the letters may be reused."""
         if section != self.section:
-            self.section, self.guards, self.contexts, self.dependent, self.allowed = section, [], [], {}, {}
+            self.section, self.guards, self.contexts, self.flows, self.allowed = section, [], [], {}, {}
             for meanings in self.meanings.values():
                 meanings[:] = [meaning for meaning in meanings if not meaning.choice]
 
@@ -73,7 +74,8 @@ class Scope:
             or (meaning.pattern == pattern and meaning.choice == choice)
         ]
         meanings[:] = [meaning for meaning in meanings[-12:] if meaning not in superseded]
-        meanings.append(Meaning(pattern, bodies, choice=choice, section=self.section, topic=self.topics[0].name))
+        self.definitions_made += 1
+        meanings.append(Meaning(pattern, bodies, choice=choice, section=self.section, topic=self.topics[0].name, serial=self.definitions_made))
 
     def definitions(self, reference: Node) -> list[Meaning]:
         """The writer's definitions that fit a name, newest first."""
@@ -86,6 +88,17 @@ class Scope:
         if self.frozen or name not in topic.letters:
             return meanings
         return [meaning for meaning in meanings if meaning.section == self.section or meaning.topic == topic.name]
+
+    def declares(self, name: str) -> bool:
+        return name in self.domains or any(name == shaped for shaped, _ in self.shapes)
+
+    def primes_are_names(self) -> bool:
+        """After J′(w) := …, a prime marks a second function and no derivative."""
+        primed = (meaning for name, meanings in self.meanings.items() if name[-1] == "'" for meaning in meanings)
+        return any(meaning.pattern.inputs and meaning.section == self.section for meaning in primed)
+
+    def guard(self, relation: Node) -> None:
+        self.guards = [*(guard for guard in self.guards[-6:] if set(guard.args) != set(relation.args)), relation]
 
     def assume(self, condition: Condition) -> None:
         self.contexts = [replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]]
@@ -104,7 +117,7 @@ class Scope:
         name = reference.text
         if own := self.definitions(reference) or (name == "p" and self.definitions(replace(reference, text="P"))):
             return bool(own[0].pattern.inputs) and (name != "p" or not reference.subs)
-        if name in self.domains or any(name == shaped for shaped, _ in self.shapes):
+        if self.declares(name):
             return False
         known = [m for topic in self.topics for m in topic.meanings.get(name, []) if fit(m, reference)]
         exact = [meaning for meaning in known if len(meaning.pattern.subs) == len(reference.subs)] or known

@@ -188,17 +188,26 @@ def without_dots(node: Node) -> Node:
     """a_1 + … + a_n as a sum, or as a product. Terms before the pattern starts stay as they are."""
     gap = next(place for place, arg in enumerate(node.args) if Node("dots") in (arg.bare, *arg.args[:1]))
     before, after = node.args[:gap], node.args[gap + 1 :]
+    for start in range(len(before) - 1) if not after else ():  # a_1 + a_2 + …, to the end of the axis
+        try:
+            entry, low, _ = _general_entry([before[start], before[-1]])
+        except FindingError:
+            continue
+        return _with_series(node, before[:start], entry, low, (), ())
     for start in range(len(before)):
         for end in range(len(after), 0, -1):
             try:
                 entry, low, high = _general_entry([before[start], after[end - 1]])
             except FindingError:
                 continue
-            op = "sum" if node.op == "add" else "prod"
-            series = Node("big", op, (listed(Node("rel", "=", (_RUNNING, low))), listed(high), entry))
-            parts = (*before[:start], series, *after[end:])
-            return Node(node.op, " " * (len(parts) - 1) * (op == "prod"), parts)
+            return _with_series(node, before[:start], entry, low, (high,), after[end:])
     raise FindingError("dots_unclear")
+
+
+def _with_series(node: Node, before: Sequence[Node], entry: Node, low: Node, high: Sequence[Node], after: Sequence[Node]) -> Node:
+    op = "sum" if node.op == "add" else "prod"
+    parts = (*before, Node("big", op, (listed(Node("rel", "=", (_RUNNING, low))), listed(*high), entry)), *after)
+    return Node(node.op, " " * (len(parts) - 1) * (op == "prod"), parts)
 
 
 def _general_entry(items: Sequence[Node]) -> tuple[Node, Node, Node]:

@@ -8,6 +8,7 @@ from checker.deciding.patterns import is_label
 from checker.deciding.reading import USUAL_INDICES, Names
 from checker.deciding.tensors import Tensor, identity, ones, product, scalar
 from checker.deciding.terms import ONE, Term, add, equal, fn, mul, sum_over
+from checker.deciding.axes import ShapeError
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, ref
@@ -45,7 +46,7 @@ def table_value(it: "Interpreter", meaning: Meaning, names: Names, written: str)
     axis_of = dict(zip(sorted(meaning.letters, key=_slot_order), table.axes, strict=True))
     fixed = {letter: it.index(ref(letter), names, axis) for letter, axis in axis_of.items() if letter in meaning.pattern.names()}
     if len(set(fixed.values())) < len(fixed) and any(index.op == "var" for index in fixed.values()) and len(set(table.axes)) > 1:
-        raise FindingError("index_roles_clash")
+        raise ShapeError("index_twice", name=written) if meaning.pattern.inputs else FindingError("index_roles_clash")
     open_letters = [letter for letter in meaning.letters if letter not in fixed]
     _register(it, table)
     if it.topic.entangled:
@@ -73,8 +74,8 @@ def free_symbol(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     name, scope = reference.text, it.scope
     if name.endswith("'") and (primed := _primed(it, reference, names)) is not None:
         return primed
-    if name in scope.dependent and not reference.inputs:
-        reference = reference.with_slots(inputs=(scope.dependent[name],))
+    if name in scope.flows and reference.inputs == scope.flows[name][:1]:
+        reference = reference.with_slots(inputs=())
     if reference.inputs:
         return _unknown_call(it, reference, names)
     if name not in scope.domains and (standard := _standard(it, reference, names)) is not None:
@@ -130,7 +131,7 @@ def _standard(it: "Interpreter", reference: Node, names: Names) -> Tensor | None
 def _primed(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
     """y′ of a defined y is its derivative, and w′ may be a transpose."""
     stem = replace(reference, text=reference.text[:-1])
-    if it.scope.definitions(stem) or stem.text in it.scope.dependent:
+    if it.scope.definitions(stem) or stem.text in it.scope.flows:
         return it.value(Node("prime", "", (stem,)), names)
     if it.choose(reference.text, ("its own", "transposed")) == "transposed":
         return it.value(stem, names).transposed()
@@ -140,7 +141,7 @@ def _primed(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
 def _unknown_call(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     """A function of which nothing is known: some smooth function of its arguments, different in each world."""
     arguments = reference.inputs + reference.given
-    may_be_product = len(arguments) == 1 and reference.text not in it.scope.dependent and reference.text not in "fFP"
+    may_be_product = len(arguments) == 1 and reference.text not in it.scope.flows and reference.text not in "fFP"
     if may_be_product and it.choose(f"{reference.text}(…)", ("call", "product")) == "product":
         return product(it.axes, it.value(reference.with_slots(inputs=()), names), it.value(arguments[0], names))
     it.doubt("function_unknown", name=latex(reference))

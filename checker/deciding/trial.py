@@ -20,6 +20,7 @@ from checker.topics.meanings import SHORTHAND, Topic
 
 MAX_READINGS = 250
 MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most this many ways
+_HOPELESS = ("optimum", "dots_unclear", "indefinite_integral")  # no other reading would help
 _FATAL = ("too_much_work", "too_deep")
 # A literal reading is preferred to one that carries a slip, and both to the textbook's shorthand.
 _COSTS = {"under conditions": 5, "carried": 20, **dict.fromkeys(SHORTHAND, 8)}
@@ -51,13 +52,17 @@ class _Pending:
     was_sound: bool = field(default=False, compare=False)  # the reading that it departs from could be evaluated
 
 
-def check(scope: Scope, claim: Claim, use_conditions: bool = True) -> Outcome:
+def unsure(code: str, **values: str) -> Outcome:
+    return Outcome("unsure", finding=Finding(code, values))
+
+
+def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int | None = None) -> Outcome:
     """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
     failures: list[Outcome] = []
     try:
         with ctx.workprec(PRECISION):
-            for outcome in _outcomes(scope, claim, use_conditions):
-                if outcome.kind == "holds":
+            for outcome in _outcomes(scope, claim, use_conditions, oddity or MAX_ODDITY):
+                if outcome.kind == "holds" or (not failures and outcome.finding and outcome.finding.code in _HOPELESS):
                     return outcome
                 failures.append(outcome)
             outcome = _conclusion(scope, claim, failures)
@@ -68,7 +73,7 @@ def check(scope: Scope, claim: Claim, use_conditions: bool = True) -> Outcome:
         return Outcome("unsure", finding=Finding("too_deep"))
 
 
-def _outcomes(scope: Scope, claim: Claim, use_conditions: bool) -> Iterator[Outcome]:
+def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Iterator[Outcome]:
     """One for each reading, the most usual first. Each choice met along the way opens further readings."""
     serial, seen = count(), dict[object, Outcome]()
     queue = [_Pending(1.5 * rank, next(serial), topic, {}, min(rank, 1)) for rank, topic in enumerate(scope.topics)]
@@ -85,7 +90,7 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool) -> Iterator[Outc
         for key, options in reading.forks[settled_forks:]:
             for option in options[1:]:
                 odder = oddity + (option not in ("under conditions", "carried", "used"))
-                if odder <= MAX_ODDITY:
+                if odder <= most_odd:
                     cost, preset = pending.cost + _COSTS.get(option, 1), pending.preset | {key: option}
                     heapq.heappush(queue, _Pending(cost, next(serial), pending.topic, preset, odder, is_sound))
 
@@ -113,7 +118,7 @@ def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, se
         return Outcome("fails" if is_meaningless else "unsure", reading, finding=error.finding)
 
 
-_MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix")
+_MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix", "index_twice")
 
 
 def _outcome(result: Witness | Finding | bool) -> Outcome:
@@ -137,6 +142,8 @@ def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outc
     if ambiguous := next((o for o in outcomes if o.finding and o.finding.code == "some_solutions"), None):
         return ambiguous
     chosen = failed[0]
+    if chosen.witness is None and outcomes[0].kind != "fails":
+        return outcomes[0]
     if claim.derived and (tried := [outcome for outcome in outcomes if outcome.conditional and not outcome.carried]):
         refuted = [outcome for outcome in tried if outcome.kind == "fails"]
         if not refuted:

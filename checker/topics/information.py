@@ -66,6 +66,16 @@ def entropies(reference: Node, _: Chooser) -> Node | None:
     return filled("-A", A=summed([*about, *averaged], filled(r"A \log B", A=weight, B=surprise)))
 
 
+def sizes() -> list[Meaning]:
+    return [free(rf"\mathrm{{values{letter}}}", Table(AXES[letter])) for letter in "xy"]
+
+
+def cardinality(node: Node, _: Chooser) -> Node | None:
+    """|X| is the number of values that X takes."""
+    letter = node.args[0].bare.text.removeprefix(r"\mathcal{").removesuffix("}") if node.op == "abs" else ""
+    return ref(rf"\mathrm{{values{letter.lower()}}}") if letter in ("X", "Y") else None
+
+
 def _probabilities(reference: Node, reading: Chooser) -> Node | None:
     if reference.text not in ("P", "Q") or not reference.inputs:
         return None
@@ -79,16 +89,15 @@ def _divergences(reference: Node, reading: Chooser) -> Node | None:
     both = reference.inputs + reference.given
     if not both or not all(node.op == "ref" and node.text.upper() in ("P", "Q") and not node.subs for node in both):
         return None
-    p, q = (ref(node.text.upper(), (), (ref("x"),)) for node in (both[0], both[-1]))
-    if reference.text == "H":
-        return filled(r"-\sum_x A \log B", A=p, B=q)
-    if reference.text in ("D", r"\mathrm{KL}") and len(both) == 2:
-        return filled(r"\sum_x A \log\frac{A}{B}", A=p, B=q)
-    return None
+    if reference.text != "H" and (reference.text not in ("D", r"\mathrm{KL}") or len(both) != 2):
+        return None
+    over = ref(reading.choose("the variable of P", ("y", "x") if "y" in reading.mentioned and "x" not in reading.mentioned else ("x", "y")))
+    p, q = (ref(node.text.upper(), (), (over,)) for node in (both[0], both[-1]))
+    return filled(r"-\sum_V A \log B" if reference.text == "H" else r"\sum_V A \log\frac{A}{B}", A=p, B=q, V=over)
 
 
 def _prelude() -> list[Meaning]:
-    meanings = common()
+    meanings = common() + sizes()
     for name in "PQ":
         meanings += [
             free(rf"\mathrm{{{name}xy}}_{{x,y}}", distribution(f"{name}(#1,#2)", INPUT, LABEL), "xy"),
@@ -108,6 +117,7 @@ ENTROPY = Topic(
     prelude=_prelude,
     rules=(_probabilities, entropies, _divergences),
     ruled=("P", "Q", "H", "I"),
+    idioms=(cardinality,),
     variables=AXES,
     sizes={"n": INPUT, "K": INPUT},
     equations=("P(x,y) = P(x) P(y)", "P(y|x) = P(y)", "P(x|y) = P(x)", "P(x) = Q(x)", "H(Y|X) = H(Y)"),

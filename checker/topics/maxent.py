@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from checker.reading.tree import Node, bound_names, ref
 from checker.topics.general import common
-from checker.topics.information import INPUT, LABEL, Outcomes, distribution, entropies, probability, summed
+from checker.topics.information import INPUT, LABEL, Outcomes, cardinality, distribution, entropies, probability, sizes, summed
 from checker.topics.logistic import FEATURE, SAMPLE
-from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, Topic, filled, free, means
+from checker.topics.meanings import POSITIVE, Chooser, Domain, Landmark, Meaning, Table, Topic, filled, free, means
 
 _WEIGHTS = ("w", r"\omega", r"\theta", r"\lambda", r"\Lambda", r"\hat{w}", "w^{*}", r"\lambda^{*}")
 _EMPIRICAL = {r"\tilde{P}", r"\tilde{p}", r"\hat{P}", r"\hat{p}", r"\bar{P}", r"\bar{p}", r"\mathrm{emp}", r"\mathrm{data}"}
@@ -17,6 +17,7 @@ _GAIN = r"\sum_i \delta_i E_{\tilde P}(f_i) + 1 - \sum_{x,y} \tilde P(x) P_w(y|x
 def _prelude() -> list[Meaning]:
     return [
         *common(),
+        *sizes(),
         free("w", Table("w", (FEATURE,)), "i", choice="*", option="component"),
         free("w_t", Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)), "ti", choice="*", option="iterate", standing="guess"),
         free(r"\delta", Table(r"\delta", (FEATURE,)), "i"),
@@ -116,6 +117,14 @@ def _inner_minimum(node: Node, reading: Chooser) -> Node | None:
     return objective.with_slots(inputs=(filled("P_w"), objective.inputs[1]))
 
 
+# Where P is a distribution the normalising term is 0, however it is written.
+_LAGRANGIAN = Landmark(
+    r"Lagrang|拉格朗日",
+    frozenset((r"\tilde{P}", "E")),
+    [rf"{one} H(P) {other} \sum_i w_i \cdot (E_{{\tilde P}}(f_i) - E_P(f_i))" for one in "-+" for other in "+-"],
+    {"P": ("a distribution",)},
+)
+
 MAXENT = Topic(
     "maxent",
     signs=r"maximum entropy|maxent|log-linear|最大熵|\bIIS\b|迭代尺度|iterative scaling|Z_\{? *\\?[wlt]|[Pp]_\{?(?:w|\\lambda)"
@@ -123,7 +132,7 @@ MAXENT = Topic(
     prelude=_prelude,
     rules=(_probabilities, _expectations, entropies),
     ruled=("P", r"\tilde{P}", "E", "H"),
-    idioms=(_lagrangian_slope, _inner_minimum),
+    idioms=(_lagrangian_slope, _inner_minimum, cardinality),
     spellings=(_WEIGHTS, (r"\delta", r"\Delta", r"\Delta w", r"\Delta \lambda")),
     variables={"x": INPUT, "y": LABEL},
     sizes={"n": FEATURE, "N": SAMPLE},
@@ -134,5 +143,6 @@ MAXENT = Topic(
         r"\sum_y P(y|x) = 1",
         r"\sum_{x,y} \tilde P(x) P(y|x) f_i(x,y) \exp(\delta_i f^\#(x,y)) = E_{\tilde P}(f_i)",
     ),
+    landmarks=(_LAGRANGIAN,),
     unknowns=(("P(#2|#1)", "w_0", "w_0(#1)", r"\delta"), ("P(#2|#1)", "w_0(#1)", "w")),
 )

@@ -41,6 +41,9 @@ class Table:
     domain: Domain = REAL
     one_at_zero: bool = False  # x_0 = 1, the feature that carries the bias
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 # firm: one standard meaning, so stating it is a claim. soft: writers define it as they please, and this is
 # the usual way. guess: may confirm a step but never accuse one.
@@ -58,6 +61,7 @@ class Meaning:
     option: str = ""
     section: int | None = None  # where a writer gave it; None for a topic's own
     topic: str = ""  # what the writer was speaking of then
+    serial: int = 0  # its place among the writer's definitions
 
     @cached_property
     def letters_used(self) -> frozenset[str]:
@@ -89,6 +93,16 @@ class Chooser(Protocol):
 Rule = Callable[[Node, Chooser], Node | None]
 
 
+@dataclass(frozen=True)
+class Landmark:
+    """A quantity that writers define as they please, but that must be one of these once the prose names it."""
+
+    words: str  # a regular expression
+    symbols: frozenset[str]  # a definition with none of these is about some other problem
+    forms: Sequence[str]
+    pinned: Mapping[str, tuple[str, ...]]
+
+
 @dataclass(frozen=True, eq=False)
 class Topic:
     name: str
@@ -103,6 +117,7 @@ class Topic:
     conventions: Mapping[tuple[str, str], str] = field(default_factory=dict)  # choice, option → how a text says so
     equations: Sequence[str] = ()  # conditions that writers state without "let"
     unknowns: Sequence[Sequence[str]] = ()  # the tables that conditions are solved for, the likeliest set first
+    landmarks: Sequence[Landmark] = ()
     entangled: bool = False  # its symbols are tied by equations that writers leave unsaid
 
     @cached_property
@@ -118,6 +133,9 @@ class Topic:
         settled = {name for name, meanings in self.meanings.items() if meanings[0].standing != "guess"}
         return frozenset((*settled, *self.variables, *self.ruled))
 
+
+# Ways in which writers go on using one letter for a likelihood, its logarithm, its negative and its mean.
+RESCALINGS = ("-A", r"\log A", r"-\log A", "e^A", *(rf"{sign}\frac{{A}}{{{n}}}" for n in "Nnm" for sign in ("", "-")))
 
 # Options that are the textbook's shorthand: a step that needs one is `loose`.
 SHORTHAND = {"sums_left_in", "zero_sum", "multiplier_per_x", "multiplier_weighted", "multiplier_solved", "constant_absorbs"}

@@ -1,0 +1,130 @@
+"""An equation that is no definition: an identity, a condition, or a consequence of the conditions before it."""
+
+from dataclasses import replace
+
+from checker.deciding.claims import Claim
+from checker.deciding.conditions import CONSTANTS
+from checker.deciding.patterns import as_reference
+from checker.deciding.scope import Context, Scope
+from checker.deciding.statements import DERIVATIVES, Given, Statement, is_constrained, usual_reading
+from checker.deciding.names import matches
+from checker.deciding.trial import Outcome, check, unsure
+from checker.reading.rows import template
+from checker.reading.tree import Node, free_names, number, ref
+from checker.topics.meanings import filled
+
+
+def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
+    left, right = statement.left[0], statement.right[0]
+    if starts_flow(scope, left, right):
+        return Given("condition")
+    if integrated := _integrated(scope, statement):
+        return integrated
+    is_stationary = right == number(0) and left.op in DERIVATIVES
+    is_imposed = statement.cue == "condition" or is_stationary
+    # A gradient is worked out, whatever was set to 0 before it.
+    derived = statement.derived and not is_imposed and left.op not in DERIVATIVES
+    claim = replace(statement.claim, derived=derived)
+    outcome = check(scope, claim, use_conditions=not is_imposed, oddity=1 if is_imposed else None)
+    is_loose = bool(outcome.reading and outcome.reading.shorthand)
+    if outcome.kind == "holds" and not (is_imposed and is_loose):
+        if is_loose and left.op not in DERIVATIVES:
+            branch(scope, statement, outcome.carried)
+        elif not outcome.conditional and (is_imposed or is_known_equation(scope, statement)):
+            scope.assume(statement.condition)
+        return outcome
+    has_unknowns = outcome.relation is None or bool(outcome.relation.left.tables | outcome.relation.right.tables)
+    if (is_imposed and has_unknowns) or is_known_equation(scope, statement):
+        scope.assume(statement.condition)
+        return Given("condition")
+    if derived and outcome.conditional and outcome.kind == "fails":
+        branch(scope, statement, carried=True)
+        return outcome
+    if derived and outcome.conditional and statement.cue == "consequence":
+        scope.assume(statement.condition)
+        return outcome
+    if number(0) in (left, right) and has_unknowns:
+        scope.assume(statement.condition)
+        return Given("condition")
+    if left.op in DERIVATIVES or left.is_call or scope.frozen:
+        return outcome
+    if outcome.kind == "fails" and has_unknowns and not right.names():
+        outcome = replace(outcome, kind="unsure", finding=unsure("holds_in_some").finding)
+    if outcome.kind == "unsure":
+        scope.assume(statement.condition)
+    return outcome
+
+
+def branch(scope: Scope, statement: Statement, carried: bool) -> None:
+    """A result that does not literally follow starts a context of its own, for the rows that go on from it."""
+    result = Context((statement.condition,), carried)
+    scope.contexts = [*scope.contexts[:1], result] if carried else [result, *scope.contexts[:1]]
+
+
+def is_known_equation(scope: Scope, statement: Statement) -> bool:
+    """Whether it is one of the topic's own conditions, with its terms on whichever side."""
+    gap = filled("A - B", A=statement.left[0], B=statement.right[0])
+    if any(node.op in DERIVATIVES for node in gap.walk()):
+        return False
+    letter = ["i", *sorted(free_names(gap) & set("jkn"))][-1]
+    for topic in scope.topics[:2]:
+        alone = replace(scope, topics=[topic])
+        for equation in topic.equations:
+            left, right = template(equation).rewritten(lambda node: ref(letter) if node == ref("i") else None).args
+            for known in (filled("A - B", A=left, B=right), filled("A - B", A=right, B=left)):
+                outcome = check(alone, Claim((gap,), "=", (known,)), use_conditions=False, oddity=1)
+                if outcome.kind == "holds" and outcome.reading and "P" not in outcome.reading.preset:
+                    return True
+    return False
+
+
+def starts_flow(scope: Scope, left: Node, right: Node) -> bool:
+    """dx/dt = … of an undefined x is a differential equation. From then on it says how x changes with t."""
+    if left.op == "prime" and left.args[0].is_call and left.args[0].inputs[0].is_letter:
+        left = Node("derivative", "", (left.args[0], left.args[0].inputs[0]))
+    if left.op != "derivative" or len(left.args) != 2 or (name := as_reference(left.args[0])) is None:
+        return False
+    time = left.args[1]
+    is_free = not name.subs and name.text not in scope.flows and not any(matches(usual_reading(scope, name), name))
+    if not (is_free and time.is_letter and time.text in ("t", "x") and time.text != name.text and right != number(0)):
+        return False
+    if any(node.op in DERIVATIVES for node in right.walk()):
+        return False
+    scope.flows[name.text] = (time, right)
+    return True
+
+
+def solves_flow(scope: Scope, name: Node, statement: Statement) -> bool:
+    """Whether name = … puts forward a solution of a differential equation."""
+    times = {time.text for time, _ in scope.flows.values()}
+    return name.text in scope.flows and bool(times & statement.right[0].names())
+
+
+def _integrated(scope: Scope, statement: Statement) -> Outcome | None:
+    """An equation that brings in a constant of integration is checked by differentiating it."""
+    left, right = statement.left[0], statement.right[0]
+    names = left.names() | right.names()
+    integrals = [node.args[2] for side in (left, right) for node in side.walk() if node.op == "integral" and not node.args[0].args]
+    times = [time for time, _ in scope.flows.values() if time.text in names]
+    has_differentials = "d" in names or any(node.op in DERIVATIVES for side in (left, right) for node in side.walk())
+    is_first = bool(times) and not has_differentials and not is_constrained(scope, times[0])
+    has_new_constant = any(name in names and not is_constrained(scope, ref(name)) for name in CONSTANTS)
+    if not (integrals or is_first or (times and has_new_constant and not has_differentials)):
+        return None
+    variable = [*(time for time, _ in scope.flows.values()), *integrals][0]
+
+    def slope(side: Node) -> Node:
+        if side.op == "integral" and not side.args[0].args:
+            return Node("mul", " ", (side.args[1], Node("derivative", "", (side.args[2], variable))))
+        if side.op in ("add", "neg") or (side.op == "mul" and side.args[-1].op == "integral"):
+            return replace(side, args=tuple(slope(arg) if side.op != "mul" or arg.op == "integral" else arg for arg in side.args))
+        changing = {variable.text, *scope.flows, *scope.meanings}
+        return Node("derivative", "", (side, variable)) if side.names() & changing else number(0)
+
+    claim = Claim((slope(left),), "=", (slope(right),), derived=not integrals)
+    if integrals:
+        return check(scope, claim, use_conditions=False)
+    scope.contexts = [Context((statement.condition,))]
+    outcome = check(scope, claim)
+    scope.contexts = [Context((statement.condition,), carried=outcome.kind == "fails")]
+    return outcome

@@ -1,0 +1,117 @@
+"""name = …, which gives the name a meaning or a value, or else claims something of the meaning that it has."""
+
+from checker.deciding.claims import Claim
+from checker.deciding.derivatives import as_partial, result_name
+from checker.deciding.descriptions import judge_description
+from checker.deciding.equations import branch, is_known_equation, judge_equation, solves_flow
+from checker.deciding.patterns import as_reference
+from checker.deciding.scope import Scope
+from checker.deciding.statements import DERIVATIVES, Given, NameKind, Statement, Trees, is_constrained, is_new_name, is_opaque, name_of, standing, usual_reading
+from checker.deciding.trial import Outcome, check
+from checker.findings import FindingError
+from checker.reading.cues import announces_change
+from checker.reading.tree import Node, free_names
+from checker.topics.meanings import RESCALINGS, filled
+
+_NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed")
+
+
+def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outcome:
+    right = statement.right[0]
+    if any(as_reference(node) == name for node in right.walk()) and right.op not in ("frac", "big"):
+        if right.op in ("add", "mul") and (statement.sign == ":=" or name in map(as_reference, right.args)):
+            return Given("update")
+        return Given("definition") if right.op in ("tuple", "transpose", "set") else judge_equation(scope, statement)
+    if solves_flow(scope, name, statement):
+        return judge_equation(scope, statement)
+    kind = standing(scope, name)
+    has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
+    follows = statement.derived and is_constrained(scope, name) and statement.cue != "definition" and statement.sign != ":="
+    if has_meaning or follows:
+        outcome = check(scope, statement.claim)
+        verdict = _if_it_follows(scope, name, statement, outcome, kind) if outcome.kind == "holds" or follows else None
+        verdict = verdict or (_restated(scope, name, statement, outcome, kind) if has_meaning else None)
+        if verdict:
+            return verdict
+    return _defined(scope, name, statement, kind)
+
+
+def _is_number(tree: Node) -> bool:
+    return not free_names(tree) - {"e", r"\pi"} and tree.op not in ("cases", "set")
+
+
+def _if_it_follows(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> Outcome | None:
+    if outcome.kind == "holds":
+        assert outcome.reading is not None
+        if outcome.reading.shorthand:
+            branch(scope, statement, outcome.carried)
+        elif kind == "firm" and "as written" in outcome.reading.preset.values() and name.inputs:
+            scope.define(name, statement.right)  # the standard meaning, but in a special case that later steps need
+        return outcome
+    if statement.cue == "condition" or (statement.cue != "consequence" and _is_number(statement.right[0])):
+        return None
+    if outcome.kind == "fails" and outcome.conditional:
+        branch(scope, statement, carried=True)
+        return outcome
+    is_unsettled = outcome.finding is not None and outcome.finding.code in ("no_solution", "some_solutions", "too_much_work")
+    return outcome if is_unsettled and statement.cue == "consequence" else None
+
+
+def _restated(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> Given | Outcome | None:
+    """A name that has a meaning is equated with something else. None if that gives it a new meaning or a value."""
+    right = statement.right[0]
+    if _is_number(right) and (outcome.relation is None or outcome.relation.left.tables or statement.cue == "condition"):
+        return None
+    if not scope.frozen:
+        if kind == "firm" and right.is_letter and is_new_name(scope, right, name):
+            return None
+        if is_known_equation(scope, statement) or (kind == "firm" and statement.cue == "condition" and not name.given):
+            scope.assume(statement.condition)
+            return Given("condition")
+        if _means_something_else(scope, name, statement, outcome, kind):
+            return None
+    if outcome.kind == "fails":
+        scope.define(name, statement.right, "carried")
+    return outcome
+
+
+def _means_something_else(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
+    if kind == "firm":
+        is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
+        is_first_model = is_model and not name.subs and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
+        has_new_symbols = outcome.kind == "unsure" and outcome.finding is not None and outcome.finding.code in _NEW_SYMBOLS
+        return is_first_model or has_new_symbols or statement.right[0].op == "cases"
+    is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition") or announces_change(statement.prose)
+    if is_chosen or (kind == "instance" and name.text == "P") or outcome.kind == "unsure":
+        return True
+    if outcome.relation and outcome.relation.right.tables - outcome.relation.left.tables:
+        return True
+    rescaled = (Claim((filled(change, A=name),), "=", statement.right) for change in RESCALINGS)
+    return kind == "own" and any(check(scope, claim, use_conditions=False, oddity=1).kind == "holds" for claim in rescaled)
+
+
+def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:
+    right = statement.right[0]
+    if _is_number(right) or (kind == "firm" and right.is_letter):
+        scope.define(name, statement.right, "values")
+        return Given("value")
+    verdict = judge_description(scope, name, statement)
+    # P̃(x) = count(x)/N only explains a symbol of the topic, which keeps the meaning that can be worked out.
+    explains = (kind == "table" or (kind == "firm" and name.text in scope.topics[0].ruled)) and is_opaque(scope, right)
+    spells_out = right.op in ("tuple", "transpose", "matrix") and name.text in right.names()
+    if not (explains or spells_out or right.bare.op == "set"):
+        scope.define(name, statement.right)
+    return verdict or Given("definition")
+
+
+def remember_result(scope: Scope, head: Node, result: Trees, choice: str) -> None:
+    """Let later steps build on what a chain says of a name or a derivative."""
+    name = name_of(scope, head)
+    if name is None and head.op in DERIVATIVES:
+        try:
+            partial = as_partial(usual_reading(scope, head), head, {})
+        except FindingError:
+            return
+        name = result_name(*partial.args) if partial.op == "derivative" and len(partial.args) == 2 else None
+    if name:
+        scope.define(name, result, choice)

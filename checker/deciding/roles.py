@@ -1,0 +1,92 @@
+"""What a statement is: a declaration, an update, a definition, a condition or a claim."""
+
+from dataclasses import replace
+
+from checker.deciding import declarations
+from checker.deciding.claims import CHECKABLE
+from checker.deciding.equations import judge_equation
+from checker.deciding.naming import judge_naming
+from checker.deciding.optima import is_optimum, judge_optima
+from checker.deciding.patterns import as_reference
+from checker.deciding.scope import Scope
+from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, name_of, standing
+from checker.deciding.trial import Outcome, check, unsure
+from checker.reading.tree import Node
+from checker.topics.meanings import filled
+
+_OPPOSITE = {"<": "≥", ">": "≤", "≤": "≥", "≥": "≤"}
+
+
+def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
+    left, sign, right = statement.left[0], statement.sign, statement.right[0]
+    if sign == "=:":
+        return judge_statement(scope, replace(statement, left=statement.right, sign=":=", right=statement.left))
+    if sign == "←":
+        return Given("update")
+    if sign == "∝":
+        return _proportion(scope, statement)
+    if sign not in CHECKABLE:
+        return _declaration(scope, left, sign, right)
+    if sign not in ("=", "≡", ":=", "≈"):
+        return _inequality(scope, statement)
+    if left.is_letter and right.is_letter and {left.text, right.text} <= set("ijklc"):
+        return _guard(scope, statement)
+    if (is_optimum(left) or is_optimum(right)) and (verdict := judge_optima(scope, statement)):
+        return verdict
+    if sign == ":=" and left.op == "prime" and left.args[0].op == "ref":
+        left = replace(left.args[0], text=left.args[0].text + "'")
+    if name := name_of(scope, left):
+        return judge_naming(scope, name, statement)
+    if is_new_name(scope, right, left):
+        scope.define(name_of(scope, right) or right, statement.left)
+        return Given("definition")
+    return judge_equation(scope, statement)
+
+
+def _declaration(scope: Scope, left: Node, sign: str, right: Node) -> Given | Outcome:
+    symbol = as_reference(left)
+    if sign == "∈" and symbol and not symbol.inputs:
+        declarations.declare_member(scope, symbol, right)
+    return unsure("sign_unchecked") if sign in "≪≫" else Given("declaration")
+
+
+def _proportion(scope: Scope, statement: Statement) -> Given | Outcome:
+    """P(y|x) ∝ g says that P(y|x) is g over the sum of g for all y."""
+    name = name_of(scope, statement.left[0])
+    if name and name.text == "P" and name.inputs[:1] and name.inputs[0].is_letter:
+        shares = filled(r"\frac{G}{\sum_{Y} G}", G=statement.right[0], Y=name.inputs[0])
+        outcome = check(scope, replace(statement.claim, sign="=", right=(shares,)))
+        if outcome.kind == "holds":
+            return outcome
+    return Given("definition") if name and standing(scope, name) == "new" else unsure("sign_unchecked")
+
+
+def _guard(scope: Scope, statement: Statement) -> Given:
+    scope.guard(Node("rel", statement.sign, (statement.left[0], statement.right[0])))
+    return Given("condition")
+
+
+def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
+    left, sign, right = statement.left[0], statement.sign, statement.right[0]
+    bounded = declarations.bounded_symbol(left, sign, right)
+    if bounded and standing(scope, bounded[0]) in ("new", "table") and not scope.definitions(bounded[0]):
+        if not bounded[0].inputs:
+            declarations.declare_bound(scope, *bounded)
+        return Given("declaration")
+    is_free = [bool((name := as_reference(side)) and not name.inputs and standing(scope, name) in ("new", "table")) for side in (left, right)]
+    is_tolerance = is_free[1] and right.is_letter and right.text not in left.names() and left.op in ("norm", "abs")
+    if all(is_free) or is_tolerance:
+        return _guard(scope, statement)
+    outcome = check(scope, statement.claim, oddity=1 if statement.cue == "condition" else None)
+    if outcome.kind == "holds":
+        return outcome
+    if statement.cue == "condition" or sign == "≠":
+        return _guard(scope, statement)
+    is_threshold = any(not side.names() or (side.is_letter and standing(scope, side) == "new") for side in (left, right))
+    is_curvature = any(node.op in DERIVATIVES for node in left.walk()) and right.op != "ref" and left.op != "norm"
+    if not is_threshold or is_curvature or scope.frozen or sign not in _OPPOSITE:
+        return outcome
+    # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
+    if check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":
+        return outcome
+    return unsure("holds_in_some") if statement.cue == "consequence" and not right.is_letter else _guard(scope, statement)
