@@ -59,7 +59,7 @@ class AnswerSearch:
         if isinstance(exercise.parts[part_id], CodePart):
             return []
         found = [_answer(name, parts[part_id]) for name, parts in self._sections.items() if part_id in parts]
-        found = [answer for answer in found if not _is_blank(answer.passages)]
+        found = [answer for answer in found if not is_blank(answer.passages)]
         if len(found) < 2:
             return found
         # A student may work right in the course's own file, so being equal to it only breaks ties.
@@ -155,12 +155,12 @@ def pictures_in(passages: Iterable[Passage]) -> list[str]:
 
 def _answer(name: str, sections: Sequence[Section]) -> Answer:
     """A heading that comes again continues the answer."""
-    different = {_essence(section): section for section in sections if not _is_blank(section)}
+    different = {_essence(section): section for section in sections if not is_blank(section)}
     passages = [passage for section in different.values() for passage in section if passage.text.strip()]
     return Answer(name, tuple(passages))
 
 
-def _is_blank(passages: Iterable[Passage]) -> bool:
+def is_blank(passages: Iterable[Passage]) -> bool:
     r"""Nothing but delimiters, placeholders and slots such as `$\delta_1 = $`."""
     for passage in passages:
         for piece in re.split(r"[\n$]", _PLACEHOLDER.sub("", _SPACING.sub("", passage.text))):

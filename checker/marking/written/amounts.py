@@ -1,0 +1,93 @@
+"""Numbers as they are written, and whether they are a right way to write a value."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import isfinite
+from typing import Literal
+
+from flint import arb, ctx
+
+from checker.deciding.evaluate import evaluate
+from checker.deciding.interpret import Interpreter
+from checker.deciding.scope import Scope
+from checker.deciding.tensors import scalar
+from checker.deciding.terms import Term
+from checker.findings import FindingError
+from checker.reading.tree import Node
+
+DECIMALS = 3
+_EXACT = 1e-12  # so that the last digits of a program's output may be off
+_ENOUGH = 0.5 * 10**-DECIMALS + _EXACT
+
+
+@dataclass(frozen=True)
+class Amount:
+    value: float
+    spread: float = 0  # how far it may be from what is meant, if its decimals were rounded
+    is_decimal: bool = False  # a single number, with no arithmetic left to do
+
+    def covers(self, value: float) -> bool:
+        return abs(self.value - value) <= self.spread + _EXACT
+
+
+def term_of(scope: Scope, tree: Node, variables: Sequence[str] = (), rounding: bool = False) -> Term | None:
+    """A tree as plain arithmetic in some variables; None if anything else in it is unknown."""
+    reading = Interpreter(scope, scope.topics[0], {}, [tree])
+    reading.rounding = rounding
+    scope.budget.refill()
+    try:
+        term = reading.value(tree, {name: scalar(Term("var", name)) for name in variables}).term
+    except (FindingError, RecursionError):
+        return None
+    is_either = any(node.op == "neg" and node.text for node in tree.walk())
+    return None if term.tables or is_either or not term.free <= set(variables) else term
+
+
+def ball_of(scope: Scope, term: Term, variables: Mapping[str, float]) -> tuple[float, float] | None:
+    scope.budget.refill()
+    try:
+        with ctx.workprec(128):
+            ball = arb(
+                evaluate(
+                    term, scope.world((), 0, "plain"), {name: arb(value) for name, value in variables.items()}
+                )
+            )
+    except FindingError:
+        return None
+    return (float(ball), float(ball.rad())) if isfinite(float(ball)) and ball.is_finite() else None
+
+
+def amount_of(scope: Scope, tree: Node) -> Amount | None:
+    term = term_of(scope, tree)
+    if term is None or (exact := ball_of(scope, term, {})) is None:
+        return None
+    digits = tree.bare.args[0].bare if tree.bare.op == "neg" else tree.bare
+    if digits.op != "num":
+        rounded = ball_of(scope, term_of(scope, tree, rounding=True) or term, {})
+        return Amount(exact[0], rounded[1] if rounded else 0)
+    places = len(digits.text.partition(".")[2])
+    return Amount(exact[0], 0.5 * 10**-places if places else 0, is_decimal=True)
+
+
+def states(amounts: Sequence[Amount], value: float) -> Literal["yes", "roughly", "in part", "no"]:
+    """Whether a chain of equal amounts gives a value: exactly, or rounded to enough decimals.
+
+    A row may also be the rounding of the row before, so arithmetic on rounded numbers costs nothing.
+    """
+    agrees = [amount.covers(value) for amount in amounts]
+    for place, amount in enumerate(amounts[1:], 1):
+        before = amounts[place - 1]
+        is_worked = agrees[place - 1] and before.spread > _EXACT and not before.is_decimal
+        if is_worked and amount.covers(before.value) and abs(amount.value - value) <= 2 * _ENOUGH:
+            agrees[place] = True
+    if not all(agrees):
+        return "in part" if any(_is_precise(amount, value) for amount in amounts) else "no"
+    is_finished = len(amounts) > 1 and amounts[-1].is_decimal and 0 < amounts[-1].spread <= _ENOUGH
+    return "yes" if is_finished or any(_is_precise(amount, value) for amount in amounts) else "roughly"
+
+
+def _is_precise(amount: Amount, value: float) -> bool:
+    gap = abs(amount.value - value)
+    return gap <= _EXACT or (
+        amount.covers(value) and (amount.spread if amount.is_decimal else gap) <= _ENOUGH
+    )

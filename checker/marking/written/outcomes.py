@@ -1,0 +1,24 @@
+"""A share of a part's points, or a doubt, as a mark."""
+
+from collections.abc import Sequence
+
+from checker.findings import Finding
+from checker.marking.marks import Mark
+from checker.marking.written_parts import WrittenPart
+
+
+def earned(part: WrittenPart, share: float, why: Finding, hints: Sequence[Finding] = ()) -> Mark:
+    return Mark(
+        status="correct" if share >= 1 else "partial" if share > 0 else "incorrect",
+        points=round(part.points * max(share, 0), 9),
+        max=part.points,
+        code=why.code,
+        values=why.values,
+        hints=list(hints),
+    )
+
+
+def in_doubt(part: WrittenPart, why: Finding, hints: Sequence[Finding] = ()) -> Mark:
+    return Mark(
+        status="review", points=0, max=part.points, code=why.code, values=why.values, hints=list(hints)
+    )

@@ -1,0 +1,171 @@
+"""The values of a row and of each piece of it in a few fixed worlds, to recognise them in other rows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import islice
+from math import isfinite
+
+from flint import arb, ctx
+
+from checker.deciding.axes import Layout
+from checker.deciding.evaluate import evaluate
+from checker.deciding.interpret import Interpreter
+from checker.deciding.patterns import as_reference
+from checker.deciding.reading import Names
+from checker.deciding.scope import Scope
+from checker.deciding.tensors import Tensor
+from checker.deciding.terms import ONE, Term
+from checker.deciding.worlds import Budget, World
+from checker.findings import FindingError
+from checker.reading.tree import Node
+
+Values = tuple[float, ...]  # one for each world
+
+WORLDS = 4  # so that each of two labels occurs twice
+LENGTH = 3
+_PRECISION = 128
+_MOST_NODES = 3000  # names that are defined by one another can double a formula again and again
+_BUDGET = Budget()
+
+
+@lru_cache(maxsize=64)
+def _worlds(layout: Layout) -> list[World]:
+    return [World(layout, seed, "plain", _BUDGET) for seed in range(WORLDS)]
+
+
+def values_of(term: Term, layout: Layout, indices: Mapping[object, int] | None = None) -> Values | None:
+    """Each free index is 1 unless it is given, so its letter does not matter. None if never defined."""
+    _BUDGET.refill()
+    at = {index: (indices or {}).get(index, 1) for index in term.free}
+    worlds = _worlds(layout)
+    if len(worlds[0].memo) > 20_000:
+        _worlds.cache_clear()
+    try:
+        with ctx.workprec(_PRECISION):
+            balls = [arb(evaluate(term, world, at)) for world in worlds]
+    except FindingError:
+        return None
+    values = tuple(0.0 if ball.is_finite() and ball.contains(0) else float(ball) for ball in balls)
+    return values if any(map(isfinite, values)) else None
+
+
+def rounded(values: Values) -> tuple[str, ...]:
+    """Equal for equal values. The odd factor keeps the worlds' short fractions away from ties."""
+    return tuple(f"{value * 0.7310585786300049 + 0.0:.9g}" for value in values)
+
+
+def up_to_factor(values: Values) -> tuple[str, ...]:
+    unit = next((value for value in values if value and isfinite(value)), 1)
+    return rounded(tuple(value / unit for value in values))
+
+
+def is_constant(values: Values) -> bool:
+    return len(set(rounded(values))) == 1
+
+
+class _Recorder(Interpreter):
+    """Keeps the value of every node that it reads, with the names that were bound there."""
+
+    read: dict[int, tuple[Node, Tensor, Names]]
+
+    def value(self, node: Node, names: Names) -> Tensor:
+        tensor = super().value(node, names)
+        self.read.setdefault(id(node), (node, tensor, names))
+        return tensor
+
+
+class Probe:
+    """One row under one reading. `statement` is the scope before the student defined anything."""
+
+    def __init__(
+        self, scope: Scope, statement: Scope, tree: Node, choices: Mapping[str, str] | None = None
+    ) -> None:
+        self.scope, self.statement, self.tree = scope, statement, tree
+        self.problem: FindingError | None = None
+        self.reading = _Recorder(scope, scope.topics[0], choices or {}, [tree])
+        self.reading.read = {}
+        self.tensor: Tensor | None = None
+        self._values: dict[int, Values | None] = {}
+        scope.budget.refill()
+        try:
+            self.tensor = self.reading.value(tree, {})
+        except FindingError as error:
+            self.problem = error
+        except RecursionError:
+            self.problem = FindingError("too_deep")
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Every axis has the same length, so that rows with different axes meet the same values."""
+        extents = self.reading.axes.layout(False)
+        return tuple(replace(one, exactly=one.exactly or max(LENGTH, one.at_least)) for one in extents)
+
+    @property
+    def values(self) -> Values | None:
+        return self.values_at(self.tree)
+
+    @cached_property
+    def key(self) -> tuple[str, ...] | None:
+        """Shared by rows of equal value, and by a vector and its general entry."""
+        return rounded(self.values) if self.values else None
+
+    def values_at(self, node: Node) -> Values | None:
+        """The values of a piece of the row; of a vector or matrix, those of its first entry."""
+        if id(node) not in self._values:
+            found = self.reading.read.get(id(node))
+            self._values[id(node)] = found and self._first_entry(found[1])
+        return self._values[id(node)]
+
+    def _first_entry(self, tensor: Tensor) -> Values | None:
+        try:
+            return values_of(tensor.at(*[ONE] * tensor.rank), self.layout)
+        except FindingError:
+            return None
+
+    def rank_at(self, node: Node) -> int:
+        found = self.reading.read.get(id(node))
+        return found[1].rank if found else 0
+
+    def values_of_run(self, product: Node, start: int, stop: int) -> Values | None:
+        """The values of some neighbouring factors of a product of vectors and matrices."""
+        run = Node("mul", product.text[start : stop - 1], product.args[start:stop])
+        try:
+            return self._first_entry(self.reading.value(run, self.reading.read[id(product)][2]))
+        except (FindingError, KeyError):
+            return None
+
+    def ingredients(self) -> Iterator[Values]:
+        """The values of all that the row is made of, down through every definition."""
+        nodes = [node for node, _, _ in self.reading.read.values()]
+        return filter(None, map(self.values_at, nodes))
+
+    def definition(self, node: Node) -> Node | None:
+        """What a name of the student's own stands for."""
+        name = as_reference(node) if node.op == "ref" else None
+        for meaning in self.scope.definitions(name)[:1] if name else ():
+            if meaning not in self.statement.meanings.get(node.text, ()):
+                return meaning.bodies[0]
+        return None
+
+    def children(self, node: Node) -> tuple[Node, ...]:
+        """The pieces of a node: of a name, its arguments, and its definition if it is the student's own."""
+        if node.op == "ref":
+            body = self.definition(node)
+            return (*node.inputs, *node.given, *([body] if body else []))
+        if node.op in ("derivative", "nabla", "index"):
+            return node.args[:1]
+        if node.op == "pow" and as_reference(node):  # x^{(i)}
+            return node.args[:1]
+        return node.args[-1:] if node.op == "big" else node.args
+
+    def walk(self, top: Node | None = None) -> list[Node]:
+        """Every piece of the row, looking through the student's own names."""
+
+        def nodes() -> Iterator[Node]:
+            pending = [top or self.tree]
+            while pending:
+                yield (node := pending.pop())
+                pending += reversed(self.children(node))
+
+        return list(islice(nodes(), _MOST_NODES))

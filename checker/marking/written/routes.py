@@ -1,0 +1,126 @@
+"""Which rows of a derivation lead from its start, and whether one of them is the end that was asked for."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from checker.findings import Finding
+from checker.marking.written.form import flaw
+from checker.marking.written.probe import Probe, is_constant
+from checker.marking.written.work import EQUALS, Learnt, Line, Work
+from checker.marking.written.working import is_written_alike
+from checker.marking.written_parts import DerivationPart
+from checker.reading.tree import Node
+
+# For a relation that is to be shown: the signs that lead on toward the goal, and those that lead back.
+_ONWARD = {"=": ("", ""), ">=": ("≥>", "≤<"), "<=": ("≤<", "≥>")}
+
+
+@dataclass(frozen=True)
+class Route:
+    lines: list[Line]  # those that hold its rows
+    rows: list[Probe]
+    starts: list[Probe]
+    last: Probe | None  # the row that has the required form, or else the row where the student stopped
+    shortfall: Finding | None  # why `last` is not the end
+    value: Node  # what the end must equal
+
+
+def find_route(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
+    return _from_equation(part, work) if work.subject.op == "rel" else _from_expression(part, work, learnt)
+
+
+def _from_expression(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
+    start = work.setting.probe(work.subject)
+    goal = work.setting.probe(work.setting.read(part.goal)) if part.goal else None
+    reached = _reached(work.lines, start, part.relation)
+    lines = [line for line in work.lines if any(row and row.key in reached for row in line.rows)]
+    # A lone expression in a sentence can be a conclusion, but not before the calculation is done.
+    done = max((place for place, line in enumerate(lines) if line.links), default=0)
+    lines = [line for place, line in enumerate(lines) if line.links or place >= done]
+    rows = [row for line in lines for row in line.rows if row and row.key in reached]
+    has_slip = any("wrong" in line.verdicts for line in lines)
+    results = [result for result in map(work.probe, learnt.results) if goal and result.key == goal.key]
+
+    def shortfall(row: Probe) -> Finding | None:
+        if part.states_form and (found := flaw(work.setting, part, row)):
+            # A slip of sign, carried to the end, has been paid for already.
+            return None if has_slip and found.code == "form_sign_not_plain" else found
+        if goal is None or (has_slip and row is rows[-1]):
+            return None
+        is_goal = row.key == goal.key and (
+            part.states_form or any(is_written_alike(row, end) for end in (goal, *results))
+        )
+        return None if is_goal else Finding("goal_not_reached")
+
+    ends = [row for row in rows if not is_written_alike(row, start)]
+    last = next((row for row in reversed(ends) if not shortfall(row)), ends[-1] if ends else None)
+    missing = shortfall(last) if last else Finding("goal_not_reached")
+    defined = work.setting.scope.definitions(start.tree) if start.tree.op == "ref" else []
+    starts = [start, *([goal] if goal else []), *(work.setting.probe(one.bodies[0]) for one in defined)]
+    return Route(lines, rows, starts, last, missing, (goal or start).tree)
+
+
+def _reached(lines: Sequence[Line], start: Probe, relation: str) -> set[object]:
+    """The values that the chains link to the start. Rows of equal value are one, wherever they stand."""
+    onward, back = _ONWARD[relation]
+    edges: list[tuple[object, object]] = []
+    for line in lines:
+        known = [(place, row) for place, row in enumerate(line.rows) if row and row.values]
+        for (before, left), (after, right) in itertools.pairwise(known):
+            signs = set(line.signs[before:after]) - {*EQUALS, "≈"}
+            is_slip = relation != "=" and "wrong" in line.verdicts[before:after]
+            if "" not in signs and (is_slip or signs <= set(onward)):
+                edges.append((left.key, right.key))
+            if (
+                "" not in signs
+                and (is_slip or signs <= set(back))
+                and not (right.values and is_constant(right.values) and relation == "=")
+            ):
+                edges.append((right.key, left.key))
+    reached: set[object] = {start.key}
+    while more := {end for origin, end in edges if origin in reached} - reached:
+        reached |= more
+    return reached - {None}
+
+
+def _from_equation(part: DerivationPart, work: Work) -> Route:
+    """The end is an equation for the goal's left side, or for a name that is its right side."""
+    unknown, value = map(work.setting.probe, work.setting.read(part.goal or "").args)
+    names = [unknown, *([value] if value.tree.op == "ref" else [])]
+    lines = [line for line in work.lines if line.links]
+
+    def is_unknown(row: Probe | None) -> bool:
+        return row is not None and any(_is_same_name(work, row, name) for name in names)
+
+    solutions = [
+        row
+        for line in lines
+        if any(map(is_unknown, line.rows)) and set(line.signs) <= set(EQUALS)
+        for row in line.rows
+        if row and not is_unknown(row)
+    ]
+
+    def shortfall(row: Probe) -> Finding | None:
+        if part.states_form:
+            return flaw(work.setting, part, row)
+        return None if row.key == value.key else Finding("goal_not_reached")
+
+    last = next(
+        (row for row in reversed(solutions) if not shortfall(row)), solutions[-1] if solutions else None
+    )
+    missing = shortfall(last) if last else Finding("goal_not_reached")
+    rows = [row for line in lines for row in line.rows if row]
+    starts = [*map(work.setting.probe, work.subject.args), unknown]
+    return Route(lines, rows, starts, last, missing, value.tree)
+
+
+def _is_same_name(work: Work, row: Probe, name: Probe) -> bool:
+    """By the letter too, so that the solution may be marked as in w^* or \\hat w."""
+    if name.tree.op != "ref":
+        return is_written_alike(row, name)
+    return (
+        row.tree.bare.op == "ref"
+        and work.probe(row.tree).key == name.key
+        and not row.definition(row.tree.bare)
+    )

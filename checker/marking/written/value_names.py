@@ -1,0 +1,75 @@
+"""Whether a name that a student wrote, such as P_w(y=1|a), is one that a part asks for, such as P(1|a)."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from checker.reading.chains import read_chains
+from checker.reading.nesting import depths
+from checker.reading.passage import Passage
+from checker.reading.tokens import Token
+
+_ACCENT = re.compile(r"\\(?:tilde|hat|bar)\{(.*)\}")
+_OF_THE_DATA = "~"  # an accent on P or E, which is never left out or added by chance
+
+
+@dataclass(frozen=True)
+class Name:
+    stem: tuple[str, ...]  # its leading letters
+    marks: frozenset[str]  # the letters and numerals of its subscripts and arguments
+
+    def __or__(self, other: "Name") -> "Name":
+        """A table's row label with its column's heading: E_P and f_1."""
+        return Name(self.stem, self.marks | other.marks | set(other.stem))
+
+    def with_mark(self, mark: str) -> "Name":
+        return Name(self.stem, self.marks | {mark})
+
+    def distance(self, asked: "Name") -> int | None:
+        """0 for the same name, 1 if this one says more, 2 if it says less."""
+        if self.stem != asked.stem:
+            return None
+        if self.marks == asked.marks:
+            return 0
+        if self.marks > asked.marks and _OF_THE_DATA not in self.marks - asked.marks:
+            return 1
+        return 2 if self.marks - set("ijkxyw") <= asked.marks else None
+
+
+def name_in(tokens: Sequence[Token]) -> Name | None:
+    """None if the tokens are arithmetic rather than a name."""
+    stem, marks = [], set()
+    script = ""
+    for token, depth in zip(tokens, depths(list(tokens)), strict=True):
+        letter = _ACCENT.sub(r"\1", token.text)
+        if letter != token.text or re.search(r"emp|data", letter):
+            marks.add(_OF_THE_DATA)
+        letter = re.sub(r"\^\{[*+]\}|'", "", letter).lower()
+        if token.is_sign("#"):
+            marks.add(letter)
+        elif token.is_sign("_", "^") and not depth:
+            script = token.text
+            continue
+        elif token.kind == "name" and not depth and not script and not marks - {_OF_THE_DATA}:
+            stem.append(letter)
+        elif token.kind in ("name", "num") and stem and not re.search(r"emp|data", letter):
+            marks.add(f"^{letter}" if script == "^" else letter)
+        elif (not depth and not script and token.kind not in ("open", "close")) or not stem:
+            return None
+        if not depth and token.kind != "open":
+            script = ""
+    return Name(tuple(stem), frozenset(marks)) if stem else None
+
+
+@lru_cache(maxsize=1024)
+def spellings(asked: str) -> tuple[Name, ...]:
+    """The names in a key of `values`, which may join several by `=`."""
+    rows = [row for chain in read_chains([Passage(f"$${asked}$$")]) for row in chain.rows]
+    return tuple(name for row in rows if (name := name_in(row.tokens)))
+
+
+def distance(written: Name, asked: str) -> int | None:
+    return min(
+        (found for name in spellings(asked) if (found := written.distance(name)) is not None), default=None
+    )
