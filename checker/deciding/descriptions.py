@@ -56,5 +56,6 @@ def _landmark(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
             outcomes.append(check(pinned, Claim((spelt,), "=", statement.right), use_conditions=False, oddity=1))
             if outcomes[-1].kind != "fails":
                 return None
-        return outcomes[0]
+        relation = outcomes[0].relation
+        return outcomes[0] if relation and relation.left.tables <= relation.right.tables else None
     return None

@@ -1,14 +1,16 @@
 """An equation that is no definition: an identity, a condition, or a consequence of the conditions before it."""
 
 from dataclasses import replace
+from itertools import product
 
 from checker.deciding.claims import Claim
 from checker.deciding.conditions import CONSTANTS
+from checker.deciding.interpret import Interpreter
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Context, Scope
 from checker.deciding.statements import DERIVATIVES, Given, Statement, is_constrained, usual_reading
 from checker.deciding.names import matches
-from checker.deciding.trial import Outcome, check, unsure
+from checker.deciding.trial import Outcome, check, check_one, unsure
 from checker.reading.rows import template
 from checker.reading.tree import Node, free_names, number, ref
 from checker.topics.meanings import filled
@@ -25,12 +27,11 @@ def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
     # A gradient is worked out, whatever was set to 0 before it.
     derived = statement.derived and not is_imposed and left.op not in DERIVATIVES
     claim = replace(statement.claim, derived=derived)
-    outcome = check(scope, claim, use_conditions=not is_imposed, oddity=1 if is_imposed else None)
-    is_loose = bool(outcome.reading and outcome.reading.shorthand)
-    if outcome.kind == "holds" and not (is_imposed and is_loose):
-        if is_loose and left.op not in DERIVATIVES:
+    outcome = check(scope, claim, use_conditions=not is_imposed and (left.op not in DERIVATIVES or scope.only_assumes()), oddity=1 if is_imposed else None)
+    if outcome.kind == "holds" and not (is_imposed and outcome.is_loose):
+        if outcome.is_loose and left.op not in DERIVATIVES:
             branch(scope, statement, outcome.carried)
-        elif not outcome.conditional and (is_imposed or is_known_equation(scope, statement)):
+        elif not outcome.conditional and (is_imposed or (right.op == "num" and is_known_equation(scope, statement))):
             scope.assume(statement.condition)
         return outcome
     has_unknowns = outcome.relation is None or bool(outcome.relation.left.tables | outcome.relation.right.tables)
@@ -68,13 +69,13 @@ def is_known_equation(scope: Scope, statement: Statement) -> bool:
         return False
     letter = ["i", *sorted(free_names(gap) & set("jkn"))][-1]
     for topic in scope.topics[:2]:
-        alone = replace(scope, topics=[topic])
-        for equation in topic.equations:
+        own = {name: meanings for name, meanings in scope.meanings.items() if name not in topic.letters}
+        alone = replace(scope, topics=[topic], meanings=own)
+        for equation, model in product(topic.equations, ("any table", "the model")[: 1 + bool(topic.unknowns)]):
             left, right = template(equation).rewritten(lambda node: ref(letter) if node == ref("i") else None).args
-            for known in (filled("A - B", A=left, B=right), filled("A - B", A=right, B=left)):
-                outcome = check(alone, Claim((gap,), "=", (known,)), use_conditions=False, oddity=1)
-                if outcome.kind == "holds" and outcome.reading and "P" not in outcome.reading.preset:
-                    return True
+            claim = Claim((filled("(A)^2", A=gap),), "=", (filled("(A - B)^2", A=left, B=right),))
+            if check_one(Interpreter(alone, topic, {"P": model}, (gap,)), claim).kind == "holds":
+                return True
     return False
 
 
@@ -85,7 +86,8 @@ def starts_flow(scope: Scope, left: Node, right: Node) -> bool:
     if left.op != "derivative" or len(left.args) != 2 or (name := as_reference(left.args[0])) is None:
         return False
     time = left.args[1]
-    is_free = not name.subs and name.text not in scope.flows and not any(matches(usual_reading(scope, name), name))
+    is_defined = scope.definitions(name) or (time != ref("t") and any(matches(usual_reading(scope, name), name)))
+    is_free = not name.subs and name.text not in scope.flows and not is_defined
     if not (is_free and time.is_letter and time.text in ("t", "x") and time.text != name.text and right != number(0)):
         return False
     if any(node.op in DERIVATIVES for node in right.walk()):

@@ -1,5 +1,6 @@
 """A chain → a verdict on each of its steps, with the blame on one row."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from checker.deciding import declarations
@@ -59,7 +60,7 @@ def judge_chain(scope: Scope, chain: Chain, follows_condition: bool = False) -> 
 class _ChainJudge:
     def __init__(self, scope: Scope, chain: Chain, follows_condition: bool) -> None:
         self.scope, self.chain = scope, chain
-        self.prose = chain.before if chain.before.strip() else chain.formula.before
+        self.prose = _lead_in(chain)
         self.derived = bool(scope.contexts) and (chain.cue == "consequence" or follows_condition)
         self.rows: list[Trees | UnreadError] = [read_row(scope, chain.rows[0])]
         # The latest row that is soundly linked to the head, and how it stands to the row before the current one.
@@ -121,7 +122,7 @@ class _ChainJudge:
             link = Link(row, left, right, result, statement.claim)
             self.since = composed(self.since, sign) or ""
             # The rest of a chain rests on the conditions only if its start does.
-            self.derived = self.derived and isinstance(result, Outcome) and (result.conditional or bool(result.reading and result.reading.shorthand) or name_of(self.scope, left.usual) is not None and result.kind != "holds")
+            self.derived = self.derived and isinstance(result, Outcome) and (result.rests_on_conditions or name_of(self.scope, left.usual) is not None) and left.usual.op not in DERIVATIVES
         else:
             link = self._later(row, left, right)
         if not (isinstance(link.result, Outcome) and link.result.kind == "fails") and not link.carried:
@@ -179,8 +180,8 @@ class _ChainJudge:
             if overall and (second := check(self.scope, sound)).kind == "holds" and not second.carried:
                 return Link(row, left, right, second, sound)
         self.since = overall or ""
-        is_plain = outcome.kind == "holds" and not (outcome.reading and outcome.reading.shorthand)
-        if is_plain and outcome.conditional and self._conditions_are_assumptions():
+        is_plain = outcome.kind == "holds" and not outcome.is_loose
+        if is_plain and outcome.conditional and self.scope.only_assumes():
             link.claim = replace(claim, derived=True)
         if is_plain:
             return link
@@ -189,11 +190,6 @@ class _ChainJudge:
         elif row.detached and outcome.kind == "fails":
             link.result = replace(outcome, kind="unsure", finding=Finding("row_before_unclear"))
         return link
-
-    def _conditions_are_assumptions(self) -> bool:
-        """Any row may use "suppose X and Y are independent". An equation that is being solved makes wrong rows true."""
-        conditions = (condition for context in self.scope.contexts for condition in context.conditions)
-        return not self.scope.topics[0].unknowns and all(condition.right != number(0) for condition in conditions)
 
     def _condition(self, row: Row, left: Trees, right: Trees, outcome: Outcome) -> Given | None:
         """A chain may end by setting what it worked out to 0, or to a number that the text asks for."""
@@ -216,10 +212,17 @@ class _ChainJudge:
         if isinstance(last, Trees) and self.anchor < len(self.rows) - 1:
             remember_result(self.scope, head.usual, last.trees, "carried")
         elif isinstance(last, Trees) and first == Given("definition") and links[1:] and isinstance(self.rows[1], Trees):
-            if is_opaque(self.scope, self.rows[1].usual) and not is_opaque(self.scope, last.usual):
+            if not is_optimum(self.rows[1].usual) and is_opaque(self.scope, self.rows[1].usual) and not is_opaque(self.scope, last.usual):
                 remember_result(self.scope, head.usual, last.trees, "")
         elif isinstance(last, Trees) and isinstance(first, Outcome) and first.kind == "unsure" and head.usual.op != "ref":
             remember_result(self.scope, head.usual, last.trees, "values")
+
+
+def _lead_in(chain: Chain) -> str:
+    """The last words before a chain, back to the displayed formula before it."""
+    formula = chain.formula
+    text = formula.passage.text[max(formula.start - 200, 0) : formula.start].rstrip("$\\[( \n")
+    return re.split(r"\$\$\s*\n|\\end\{\w+\*?\}|\\\]", text)[-1] + chain.before[-60:]
 
 
 def _objective(head: Node, right: Node) -> Node:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from checker.deciding import symbols
 from checker.deciding.axes import ShapeError
 from checker.deciding.patterns import Fit, as_reference, fit
-from checker.deciding.reading import Deferred, Names
+from checker.deciding.reading import USUAL_INDICES, Deferred, Names
 from checker.deciding.tensors import Tensor, product, scalar
 from checker.deciding.terms import equal, pick
 from checker.findings import FindingError
@@ -29,6 +29,8 @@ def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     own, known = matches(it, reference)
     if (value := from_writer(it, reference, [match for match in own if match[1].misfit < 2], names)) is not None:
         return value
+    if any(_is_special_case(meaning, reference) for meaning in it.scope.meanings.get(reference.text, [])):
+        it.doubt("special_cases", name=latex(reference))
     for rule in it.topic.rules:
         if rewritten := rule(reference, it):
             return it.value(rewritten, names)
@@ -41,6 +43,13 @@ def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     return symbols.free_symbol(it, reference, names)
 
 
+def _is_special_case(meaning: Meaning, reference: Node) -> bool:
+    """Whether the writer has said what p_1 is, while the step speaks of p_i."""
+    pairs = list(zip(meaning.pattern.walk(), reference.walk(), strict=False))
+    differences = [(mine, theirs) for mine, theirs in pairs if (mine.op, mine.text) != (theirs.op, theirs.text)]
+    return not reference.given and bool(differences) and differences[0][0].op == "num" and differences[0][1].text in USUAL_INDICES
+
+
 def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match]]:
     """The writer's definitions and the topic's that fit a name, the closest first."""
 
@@ -51,7 +60,9 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
     own.sort(key=lambda match: (not match[0].choice, match[1].misfit + bool(match[1].extra_subs), -match[1].literals))
     known = [match for match in _known(it.topic, it.canonical(reference.text), reference) if match[0] not in it.expanding]
     if reference.text in it.scope.domains or (reference.text, 0) in it.scope.shapes:
-        known = [match for match in known if reference.inputs or not match[0].pattern.inputs]
+        known = [match for match in known if reference.inputs or not match[1].misfit]
+    if any(reference.text in (name, time.text) for name, (time, _) in it.scope.flows.items()):
+        known = []
     return own, known
 
 
@@ -59,7 +70,10 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
 def _known(topic: Topic, name: str, reference: Node) -> list[Match]:
     def distance(match: Match) -> tuple[int, int, int]:
         meaning, found = match
-        return (found.misfit, 1, 0) if meaning.choice == "*" else (found.misfit, 2 * bool(found.extra_subs), -found.literals)
+        if meaning.choice == "*":
+            return found.misfit, 1, 0
+        has_lost_index = not reference.subs and bool(meaning.pattern.subs)
+        return found.misfit, 2 * bool(found.extra_subs or has_lost_index), -found.literals
 
     return sorted(((m, found) for m in topic.meanings.get(name, []) if (found := fit(m, reference))), key=distance)
 

@@ -27,6 +27,7 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
     kind = standing(scope, name)
     has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
     follows = statement.derived and is_constrained(scope, name) and statement.cue != "definition" and statement.sign != ":="
+    follows = follows and (statement.cue == "consequence" or not _is_number(right))
     if has_meaning or follows:
         outcome = check(scope, statement.claim)
         verdict = _if_it_follows(scope, name, statement, outcome, kind) if outcome.kind == "holds" or follows else None
@@ -48,7 +49,7 @@ def _if_it_follows(scope: Scope, name: Node, statement: Statement, outcome: Outc
         elif kind == "firm" and "as written" in outcome.reading.preset.values() and name.inputs:
             scope.define(name, statement.right)  # the standard meaning, but in a special case that later steps need
         return outcome
-    if statement.cue == "condition" or (statement.cue != "consequence" and _is_number(statement.right[0])):
+    if statement.cue == "condition":
         return None
     if outcome.kind == "fails" and outcome.conditional:
         branch(scope, statement, carried=True)
@@ -65,7 +66,8 @@ def _restated(scope: Scope, name: Node, statement: Statement, outcome: Outcome, 
     if not scope.frozen:
         if kind == "firm" and right.is_letter and is_new_name(scope, right, name):
             return None
-        if is_known_equation(scope, statement) or (kind == "firm" and statement.cue == "condition" and not name.given):
+        is_imposed = statement.cue == "condition" or (name.text == right.text == "P" and not name.given + right.given)
+        if kind == "firm" and ((is_imposed and not name.given) or is_known_equation(scope, statement)):
             scope.assume(statement.condition)
             return Given("condition")
         if _means_something_else(scope, name, statement, outcome, kind):
@@ -99,9 +101,24 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
     # P̃(x) = count(x)/N only explains a symbol of the topic, which keeps the meaning that can be worked out.
     explains = (kind == "table" or (kind == "firm" and name.text in scope.topics[0].ruled)) and is_opaque(scope, right)
     spells_out = right.op in ("tuple", "transpose", "matrix") and name.text in right.names()
-    if not (explains or spells_out or right.bare.op == "set"):
+    if right.op in ("tuple", "transpose", "matrix") and _extends(scope, name, right):
+        scope.extended |= {name.text}
+    elif not (explains or spells_out or right.bare.op == "set"):
         scope.define(name, statement.right)
     return verdict or Given("definition")
+
+
+def _extends(scope: Scope, name: Node, entries: Node) -> bool:
+    return any(name.text in letters[1:] and entries.names() & set(letters) - {name.text} for letters in scope.topics[0].spellings)
+
+
+def forget_opaque(scope: Scope) -> None:
+    """A definition that cannot be worked out is of no use past its own section."""
+    for meanings in scope.meanings.values():
+        for meaning in [meaning for meaning in meanings if meaning.section == scope.section and not meaning.choice]:
+            scope.budget.refill()
+            if is_opaque(scope, meaning.bodies[0]):
+                meanings.remove(meaning)
 
 
 def remember_result(scope: Scope, head: Node, result: Trees, choice: str) -> None:

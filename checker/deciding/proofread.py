@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from checker.deciding.judge import Link, judge_chain
+from checker.deciding.naming import forget_opaque
 from checker.deciding.scope import Scope
 from checker.deciding.statements import Given
 from checker.deciding.steps import to_step
@@ -40,6 +41,8 @@ def judge_chains(scope: Scope, chains: Sequence[Chain], infer_topics: bool = Fal
     for section, group in groupby(range(len(chains)), key=lambda number: chains[number].formula.section):
         numbers = list(group)
         if not scope.frozen:
+            if scope.topics:
+                forget_opaque(scope)
             scope.enter(section)
         nearby = sum((signs[number] for number in numbers), Counter[Topic]())
         follows_condition = False
@@ -99,4 +102,4 @@ def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]
 def _is_conditional(link: Link) -> bool:
     if isinstance(link.result, Given):
         return link.result.code == "condition"
-    return isinstance(link.result, Outcome) and link.result.conditional
+    return isinstance(link.result, Outcome) and link.result.rests_on_conditions

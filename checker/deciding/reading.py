@@ -42,6 +42,9 @@ class Reading:
 
         nodes = [node for row in rows for node in row.walk()]
         self.mentioned = {node.text for node in nodes if node.op == "ref"}
+        if scope.frozen:
+            self.mentioned |= scope.domains.keys()
+        self.has_extended_vectors = not self.mentioned.isdisjoint(scope.extended)
         self.counts = {name for node in nodes if node.op == "big" for name in node.args[1].names()}
         below = {name for node in nodes if node.op == "ref" for name in node.args[0].names()}
         self.indices = below & USUAL_INDICES - self.counts
@@ -64,6 +67,8 @@ class Reading:
     def canonical(self, name: str) -> str:
         """The topic's letter for a writer's: w for θ, unless the step has both."""
         for letters in self.topic.spellings:
+            if name in letters and name in self.scope.extended:
+                return letters[0]
             if name in letters[1:] and self.mentioned.isdisjoint(letters[: letters.index(name)]):
                 is_declared = name in self.scope.domains and not self.scope.domains[name].nonzero and len(letters) > 2
                 if not is_declared and self.choose(name, (letters[0], "its own")) == letters[0]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from checker.deciding.axes import Layout
 from checker.deciding.patterns import fit
 from checker.deciding.worlds import Budget, Style, World
-from checker.reading.tree import Node
+from checker.reading.tree import Node, number
 from checker.topics.meanings import Domain, Meaning, Topic
 
 MAX_WORLDS = 400
@@ -37,6 +37,7 @@ class Scope:
     domains: dict[str, Domain] = field(default_factory=dict)
     shapes: dict[tuple[str, int], tuple[str, ...]] = field(default_factory=dict)  # a name and its count of subscripts
     flows: dict[str, tuple[Node, Node]] = field(default_factory=dict)  # x → t and dx/dt, from a differential equation
+    extended: frozenset[str] = frozenset()  # letters for w or x with the bias put in, as in β = (w; b)
     guards: list[Node] = field(default_factory=list)  # relations such as k < n or i ≠ j; worlds must obey them
     contexts: list[Context] = field(default_factory=list)  # the newest first
     allowed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a convention → the options still open
@@ -99,6 +100,11 @@ class Scope:
 
     def guard(self, relation: Node) -> None:
         self.guards = [*(guard for guard in self.guards[-6:] if set(guard.args) != set(relation.args)), relation]
+
+    def only_assumes(self) -> bool:
+        """Any row may use "suppose X and Y are independent". An equation that is being solved makes wrong rows true."""
+        conditions = (condition for context in self.contexts for condition in context.conditions)
+        return not self.topics[0].unknowns and all(condition.right != number(0) for condition in conditions)
 
     def assume(self, condition: Condition) -> None:
         self.contexts = [replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]]

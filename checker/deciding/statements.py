@@ -58,7 +58,7 @@ def name_of(scope: Scope, node: Node) -> Node | None:
     if reference is None or (reference.is_letter and reference.text == "e"):
         return None
     arguments = [as_reference(node) or node for node in reference.inputs + reference.given]
-    plain = all(node.op in ("ref", "rel", "set") or (reference.given and not node.names()) for node in arguments)
+    plain = all(node.op in ("ref", "rel", "set") or (reference.text == "P" and not node.names()) for node in arguments)
     return reference.with_slots(inputs=tuple(arguments[: len(reference.inputs)])) if plain else None
 
 

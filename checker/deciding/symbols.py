@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from checker.deciding.patterns import is_label
-from checker.deciding.reading import USUAL_INDICES, Names
+from checker.deciding.reading import USUAL_INDICES, Deferred, Names
 from checker.deciding.tensors import Tensor, identity, ones, product, scalar
 from checker.deciding.terms import ONE, Term, add, equal, fn, mul, sum_over
 from checker.deciding.axes import ShapeError
@@ -43,10 +43,13 @@ def table_value(it: "Interpreter", meaning: Meaning, names: Names, written: str)
     declared = it.scope.domains.get(written)
     if declared and table.domain == Domain() and not declared.among:
         table = replace(table, domain=declared)
+    feature = names.get("i") if meaning.pattern.inputs else None
+    if isinstance(feature, Deferred) and feature.node.text in it.topic.variables:
+        raise ShapeError("index_twice", name=written)
     axis_of = dict(zip(sorted(meaning.letters, key=_slot_order), table.axes, strict=True))
     fixed = {letter: it.index(ref(letter), names, axis) for letter, axis in axis_of.items() if letter in meaning.pattern.names()}
     if len(set(fixed.values())) < len(fixed) and any(index.op == "var" for index in fixed.values()) and len(set(table.axes)) > 1:
-        raise ShapeError("index_twice", name=written) if meaning.pattern.inputs else FindingError("index_roles_clash")
+        raise FindingError("index_roles_clash")
     open_letters = [letter for letter in meaning.letters if letter not in fixed]
     _register(it, table)
     if it.topic.entangled:

@@ -23,7 +23,7 @@ MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most thi
 _HOPELESS = ("optimum", "dots_unclear", "indefinite_integral")  # no other reading would help
 _FATAL = ("too_much_work", "too_deep")
 # A literal reading is preferred to one that carries a slip, and both to the textbook's shorthand.
-_COSTS = {"under conditions": 5, "carried": 20, **dict.fromkeys(SHORTHAND, 8)}
+_COSTS = {"under conditions": 5, "carried": 4, **dict.fromkeys(SHORTHAND, 8)}
 
 
 @dataclass
@@ -36,6 +36,14 @@ class Outcome:
     conditional: bool = False  # it was judged in worlds that meet the conditions
     scope: Scope | None = None  # for a failure: what had been said by then, to try edits against
     rivals: Sequence["Outcome"] = ()  # for a failure: the outcome under each reading
+
+    @property
+    def is_loose(self) -> bool:
+        return self.kind == "holds" and self.reading is not None and bool(self.reading.shorthand)
+
+    @property
+    def rests_on_conditions(self) -> bool:
+        return self.conditional or self.is_loose
 
     @property
     def carried(self) -> bool:
@@ -73,6 +81,15 @@ def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int |
         return Outcome("unsure", finding=Finding("too_deep"))
 
 
+def check_one(reading: Interpreter, claim: Claim) -> Outcome:
+    """The outcome under one reading alone, with no conditions."""
+    try:
+        with ctx.workprec(PRECISION):
+            return attempt(reading, claim)
+    except (FindingError, RecursionError):
+        return unsure("too_much_work")
+
+
 def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Iterator[Outcome]:
     """One for each reading, the most usual first. Each choice met along the way opens further readings."""
     serial, seen = count(), dict[object, Outcome]()
@@ -90,6 +107,8 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
         for key, options in reading.forks[settled_forks:]:
             for option in options[1:]:
                 odder = oddity + (option not in ("under conditions", "carried", "used"))
+                if option == "under conditions" and not claim.derived:
+                    odder += most_odd - 1  # solving is dear, and this row does not ask for it
                 if odder <= most_odd:
                     cost, preset = pending.cost + _COSTS.get(option, 1), pending.preset | {key: option}
                     heapq.heappush(queue, _Pending(cost, next(serial), pending.topic, preset, odder, is_sound))
@@ -132,9 +151,10 @@ def _outcome(result: Witness | Finding | bool) -> Outcome:
 def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outcome:
     """No reading holds. The most usual reading that could be evaluated decides whether that is an accusation."""
 
-    def usualness(outcome: Outcome) -> tuple[int, bool]:
+    def usualness(outcome: Outcome) -> tuple[int, bool, bool]:
         assert outcome.reading is not None
-        return scope.topics.index(outcome.reading.topic), outcome.witness is None
+        uses_values = outcome.conditional and outcome.reading.choices.get("values") == "used"
+        return scope.topics.index(outcome.reading.topic), outcome.witness is None, not uses_values
 
     failed = sorted((outcome for outcome in outcomes if outcome.kind == "fails" and not outcome.carried), key=usualness)
     if not failed:

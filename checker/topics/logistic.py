@@ -26,6 +26,8 @@ def inputs() -> list[Meaning]:
     return [
         free("x_i", samples, "ij", choice="*", option="sample"),
         free("x", Table("x^{new}", (FEATURE,), one_at_zero=True), "j", choice="*", option="component"),
+        free("x_i", Table("x", (SAMPLE,)), "i", choice="*", option="one number each"),
+        free("x", Table("x^{new}"), choice="*", option="one number"),
         free("x_{j,i}", samples, "ij", choice="*", option="component first"),
         free(r"\phi_i", samples, "ij"),
         *(free(name, samples, "ij", choice="layout", option="rows") for name in ("X", r"\Phi")),
@@ -74,9 +76,11 @@ def _prelude() -> list[Meaning]:
 
 
 def _bias(reference: Node, reading: Chooser) -> Node | None:
-    """A step that never writes b may have absorbed it into w."""
-    unwritten = reference.is_letter and reference.text == "b" and "b" not in reading.mentioned
-    return filled("0") if unwritten and reading.choose("bias", ("absorbed", "apart")) == "absorbed" else None
+    """A step that never writes b, or that writes extended vectors, may have absorbed it into w."""
+    if not (reference.is_letter and reference.text == "b"):
+        return None
+    may_be_absorbed = "b" not in reading.mentioned or reading.has_extended_vectors
+    return filled("0") if may_be_absorbed and reading.choose("bias", ("absorbed", "apart")) == "absorbed" else None
 
 
 def _stacked_labels(reference: Node, reading: Chooser) -> Node | None:

@@ -128,7 +128,7 @@ _LAGRANGIAN = Landmark(
 MAXENT = Topic(
     "maxent",
     signs=r"maximum entropy|maxent|log-linear|最大熵|\bIIS\b|迭代尺度|iterative scaling|Z_\{? *\\?[wlt]|[Pp]_\{?(?:w|\\lambda)"
-    r"|\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]|f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x *, *y|f\^\{?\\(?:#|sharp)",
+    r"|\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]|f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x[^,=]{0,8}, *y|f\^\{?\\(?:#|sharp)",
     prelude=_prelude,
     rules=(_probabilities, _expectations, entropies),
     ruled=("P", r"\tilde{P}", "E", "H"),

@@ -86,6 +86,7 @@ class Chooser(Protocol):
     """What a topic's rule may ask of the reading in hand."""
 
     mentioned: set[str]
+    has_extended_vectors: bool
 
     def choose(self, key: str, options: Sequence[str]) -> str: ...
 
