@@ -44,6 +44,7 @@ _TIDYING: list[tuple[str, str | None]] = [
     ("!=", r"\ne "),
 ]
 _TIDY = re.compile("|".join(f"({pattern})" for pattern, _ in _TIDYING), re.DOTALL)
+_SIGN = re.compile(r"[-+=<>≤≥]|\\(?:[lg]eq?|[lg]t|[lg]eqslant)(?![a-z])")
 _SIZED_BRACKET = re.compile(r"\\(?:left|right|middle)(?![a-zA-Z])\s*\.?")
 # LaTeX would set `e^(-z)`, `x**2` or `sqrt(x)` as something other than what they mean.
 _PLAIN_TEXT = re.compile(r"\*\*|[\^_](?:\(|-\w|\d\d)|(?<!\\)sqrt\(")
@@ -76,8 +77,9 @@ def _tidied(found: re.Match[str]) -> str:
 
 def _coloured(before: str, term: str, after: str) -> str:
     # An empty group stands in for the operand outside, so that a marked sign keeps its spacing.
-    operand = "{}" if re.search(r"[\w)\]}]\s*$", before) and term.lstrip()[:1] in "+-" else ""
-    closing = "{}" if operand and term.strip() in "+-" else ""
+    sign = _SIGN.match(term.lstrip())
+    operand = "{}" if sign and re.search(r"[\w)\]}|]\s*$", before) else ""
+    closing = "{}" if operand and _SIGN.fullmatch(term.strip()) else ""
     return rf"{before}{{\color[RGB]{{1,2,3}}{operand}{term}{closing}}}{after}"
 
 

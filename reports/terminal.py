@@ -153,6 +153,9 @@ def _evidence(step: Document, lang: str) -> Iterator[tuple[str, str]]:
         yield "label_mistake", _sentence(step["mistake"], lang)
     if step.get("fix") is not None:
         yield "label_fix", step["fix"].strip() or _say("report_delete_term", lang)
+        before, term, after = cut_at_span(step)
+        if term and (before.strip(" =") or after.strip()):
+            yield "label_mended", readable(f"{before} {step['fix']} {after}")
     for remark in step.get("remarks", ()):
         yield "label_remark", _sentence(remark, lang)
 

@@ -42,10 +42,10 @@ def source(step: Document) -> Markup:
     return Markup('<code class="source">{}{}{}</code>').format(before, marked, after)
 
 
-def fix(latex: str) -> Markup:
-    """An edit, typeset and as it should be typed."""
-    shown = _typeset(latex, "", "", False) if set(latex) & set("\\^_") else Markup()
-    return shown + Markup(' <code class="fix">{}</code>').format(visible(latex))
+def mended(step: Document) -> Markup:
+    """The row with its edit made and marked; nothing if it cannot be set."""
+    before, term, after = cut_at_span(step)
+    return _typeset(before + " ", step["fix"].strip(), " " + after, True) if term else Markup()
 
 
 def sentence(finding: Document, lang: str) -> Markup:

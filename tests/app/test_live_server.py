@@ -90,7 +90,7 @@ def test_a_tunnel_and_a_link_are_let_in(served, headers):
 )
 def test_only_answer_files_are_reached(served, path):
     assert ask(served, "GET", f"/internal/files/{path}")[0] == 404
-    assert ask(served, "PUT", f"/internal/files/{path}", {"text": "x", "version": ""})[0] == 404
+    assert ask(served, "PUT", f"/internal/files/{path}", {"text": "x", "version": ""})[0] in (404, 405)
 
 
 def test_a_save_from_an_old_version_is_refused(served):

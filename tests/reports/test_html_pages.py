@@ -173,3 +173,8 @@ def test_a_courses_own_mistakes_are_counted_apart():
 def test_the_top_band_of_the_distribution_includes_full_marks():
     spread = overview.distribution([{"points": points, "max": 50} for points in (0, 4.5, 5, 45, 50)])
     assert (spread.bands, spread.median) == ([2, 1, 0, 0, 0, 0, 0, 0, 0, 2], 5)
+
+
+def test_an_edit_is_shown_inside_its_row():
+    page = parsed(check_page(check(step("= a ⟦+⟧ b", "wrong", fix="-")), "en"))
+    assert texts(page, ".fix, .evidence .formula, .evidence .formula .term") == ["-", "= a − b", "−"]
