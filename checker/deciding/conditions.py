@@ -8,7 +8,7 @@ from checker.deciding.compare import Relation, Witness, order, refute
 from checker.deciding.evaluate import evaluate
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Condition
-from checker.deciding.solve import SLACK, is_continuous, solved
+from checker.deciding.solve import SLACK, is_continuous, is_defined, solved
 from checker.deciding.terms import ZERO, Term, fresh_variable, substituted
 from checker.deciding.worlds import World
 from checker.findings import Finding, FindingError
@@ -108,13 +108,15 @@ def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
     tables = sorted({t for equation in equations for t in equation.left.tables | equation.right.tables}, key=lambda table: table.name)
     is_small = not any(table.axes for table in tables) or all(table in it.own for table in tables)
     results: list[Witness | bool] = []
-    for attempt, seed in enumerate(range(12) if is_small else _SMALL_WORLDS):
+    failures = 0
+    for attempt, seed in enumerate(range(40) if is_small else _SMALL_WORLDS):
         world = _solved_world(it, equations, tables, seed)
         result = refute(relation, world, SLACK) if world else False
         if world and result is True and _is_vacuous(relation, world):
             return Finding("vacuous")
         results += [result] if result else []
-        if len(results) == (6 if is_small else 2):
+        failures += not result and is_defined(equations, _start(it, equations, seed))
+        if len(results) == (6 if is_small else 2) or failures > 3 + len(results):
             break
         if not is_small and (isinstance(result, Witness) or (not results and attempt >= (not it.topic.unknowns))):
             break
@@ -124,8 +126,12 @@ def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
     return True if len(results) > 1 else Finding("no_solution")
 
 
+def _start(it: Interpreter, equations: Sequence[Relation], seed: int) -> World:
+    return it.scope.world(equations[0].layout, seed, "tame" if seed % 4 == 3 else "plain")
+
+
 def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[Table], seed: int) -> World | None:
-    start = it.scope.world(equations[0].layout, seed, "tame" if seed % 4 == 3 else "plain")
+    start = _start(it, equations, seed)
     key = tuple(equations)
     if key not in start.solutions:
         movable = [table for table in tables if is_continuous(table, start)]

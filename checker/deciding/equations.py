@@ -129,4 +129,4 @@ def _integrated(scope: Scope, statement: Statement) -> Outcome | None:
     scope.contexts = [Context((statement.condition,))]
     outcome = check(scope, claim)
     scope.contexts = [Context((statement.condition,), carried=outcome.kind == "fails")]
-    return outcome
+    return replace(outcome, conditional=True)

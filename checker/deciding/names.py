@@ -27,6 +27,8 @@ def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     if (bound := _bound(it, reference, names)) is not None:
         return bound
     own, known = matches(it, reference)
+    if known and known[0][0].table and known[0][0].pattern.subs and known[0][0].pattern.inputs:
+        own = [match for match in own if not match[1].extra_subs]  # the objective f(w) is no feature f_i
     if (value := from_writer(it, reference, [match for match in own if match[1].misfit < 2], names)) is not None:
         return value
     if any(_is_special_case(meaning, reference) for meaning in it.scope.meanings.get(reference.text, [])):
@@ -111,6 +113,7 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         is_foreign = meaning.topic != it.topic.name and reference.text in it.topic.letters
         is_old = meaning.section != it.scope.section and not any(outer.section is not None for outer in it.expanding)
         is_optional = not meaning.choice and not it.scope.frozen and (is_old or is_foreign or overrides)
+        is_optional = is_optional or (reference.is_letter and bool(meaning.pattern.subs) and not it.scope.frozen)
         if is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten":
             continue
         try:

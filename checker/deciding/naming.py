@@ -66,7 +66,8 @@ def _restated(scope: Scope, name: Node, statement: Statement, outcome: Outcome, 
     if not scope.frozen:
         if kind == "firm" and right.is_letter and is_new_name(scope, right, name):
             return None
-        is_imposed = statement.cue == "condition" or (name.text == right.text == "P" and not name.given + right.given)
+        is_formula = any(node.op == "big" for node in right.walk())
+        is_imposed = (statement.cue == "condition" and not is_formula) or (name.text == right.text == "P" and not name.given + right.given)
         if kind == "firm" and ((is_imposed and not name.given) or is_known_equation(scope, statement)):
             scope.assume(statement.condition)
             return Given("condition")

@@ -64,6 +64,10 @@ class Reading:
     def shorthand(self) -> list[str]:
         return [option for option in self.choices.values() if option in SHORTHAND]
 
+    @property
+    def unknown_functions(self) -> int:
+        return len({doubt.values["name"] for doubt in self.doubts if doubt.code == "function_unknown"})
+
     def canonical(self, name: str) -> str:
         """The topic's letter for a writer's: w for θ, unless the step has both."""
         for letters in self.topic.spellings:

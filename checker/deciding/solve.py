@@ -23,6 +23,10 @@ def is_continuous(table: Table, world: World) -> bool:
     return not (domain.among or domain.place_on or domain.integer or domain.matrix or table.name in world.ranges)
 
 
+def is_defined(equations: Sequence[Relation], world: World) -> bool:
+    return _residuals(equations, world) is not None
+
+
 def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World) -> World | None:
     """The world near `start` in which the equations hold, changing only the unknown tables."""
     probe = start.with_moved({})

@@ -76,9 +76,11 @@ def standing(scope: Scope, name: Node) -> NameKind:
         return "soft"
     if any(rule(name, it) for rule in it.topic.rules) and not name.is_letter:
         return "firm"
-    for meaning, found in matches(it, name)[1][:1]:
+    known = matches(it, name)[1]
+    for meaning, found in known[:1]:
         if found.misfit < 2 and not (found.misfit and name.is_letter) and meaning.standing != "guess":
-            return "table" if meaning.table else meaning.standing
+            rivals = [rival for rival, _ in known if rival is meaning or rival.choice == meaning.choice == name.text]
+            return "table" if any(rival.table for rival in rivals[: 1 if name.text == "P" else None]) else meaning.standing
     return "new"
 
 

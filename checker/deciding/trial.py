@@ -1,6 +1,7 @@
 """Tries a claim under every reasonable reading. It holds if it does in one, and fails only if it does in all."""
 
 import heapq
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
@@ -94,6 +95,7 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
     """One for each reading, the most usual first. Each choice met along the way opens further readings."""
     serial, seen = count(), dict[object, Outcome]()
     queue = [_Pending(1.5 * rank, next(serial), topic, {}, min(rank, 1)) for rank, topic in enumerate(scope.topics)]
+    fewest_unknown = math.inf
     for _ in range(MAX_READINGS):
         if not queue:
             return
@@ -102,6 +104,11 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
         outcome = attempt(reading, claim, use_conditions, seen)
         yield outcome
         is_sound = outcome.relation is not None
+        if not pending.preset:
+            # A topic that knows fewer of the step's functions than a likelier one is not worth varying.
+            if reading.unknown_functions > fewest_unknown:
+                continue
+            fewest_unknown = reading.unknown_functions if is_sound else fewest_unknown
         oddity = pending.oddity + (pending.was_sound and not is_sound)
         settled_forks = max((n + 1 for n, (key, _) in enumerate(reading.forks) if key in pending.preset), default=0)
         for key, options in reading.forks[settled_forks:]:
@@ -151,10 +158,13 @@ def _outcome(result: Witness | Finding | bool) -> Outcome:
 def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outcome:
     """No reading holds. The most usual reading that could be evaluated decides whether that is an accusation."""
 
-    def usualness(outcome: Outcome) -> tuple[int, bool, bool]:
+    usual = {outcome.reading.topic: outcome.reading for outcome in outcomes if outcome.reading and not outcome.reading.preset}
+
+    def usualness(outcome: Outcome) -> tuple[int, int, bool, bool]:
         assert outcome.reading is not None
         uses_values = outcome.conditional and outcome.reading.choices.get("values") == "used"
-        return scope.topics.index(outcome.reading.topic), outcome.witness is None, not uses_values
+        topic = outcome.reading.topic
+        return usual[topic].unknown_functions, scope.topics.index(topic), outcome.witness is None, not uses_values
 
     failed = sorted((outcome for outcome in outcomes if outcome.kind == "fails" and not outcome.carried), key=usualness)
     if not failed:
