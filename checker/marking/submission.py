@@ -63,8 +63,9 @@ def _mark_exercise(
 def _mark_written(
     exercise: Exercise, points: Mapping[str, float], search: AnswerSearch, prove: bool
 ) -> dict[str, Mark]:
-    # Parts that were not asked for go along, since a later part may rest on their results.
-    found = {part_id: search.answers(exercise, part_id) for part_id in exercise.parts}
+    # Earlier parts go along though they were not asked for, since a part may rest on their results.
+    ids = list(exercise.parts)
+    found = {part_id: search.answers(exercise, part_id) for part_id in ids[: max(map(ids.index, points)) + 1]}
     answers = {part_id: rivals[0] for part_id, rivals in found.items() if len(rivals) == 1}
     judged: dict[str, Mark] = {}
     if answers.keys() & points.keys():
