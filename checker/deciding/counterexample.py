@@ -1,5 +1,6 @@
 """A failing world, made small and round enough to redo by hand, and written out."""
 
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
@@ -15,6 +16,7 @@ from checker.findings import Counterexample, FindingError
 from checker.topics.meanings import Table
 
 _ROUND_WORLDS = 18
+_PLAIN = 0.1
 
 
 def counterexample(reading: Interpreter, relation: Relation, witness: Witness) -> Counterexample:
@@ -25,24 +27,41 @@ def counterexample(reading: Interpreter, relation: Relation, witness: Witness) -
         digits = next((n for n in (4, 7, 12, 25, 60) if _text(witness.left, n) != _text(witness.right, n)), 4)
         slots = [world.range_of(axis) for name, axis in relation.ranges if name in SLOTS]
         left, right = (
-            _nested({at: evaluate(side, world, witness.indices | dict(zip(SLOTS, at, strict=False))) for at in product(*slots)}, digits)
+            _nested(
+                {
+                    at: evaluate(side, world, witness.indices | dict(zip(SLOTS, at, strict=False)))
+                    for at in product(*slots)
+                },
+                digits,
+            )
             for side in (relation.left, relation.right)
         )
         values = {name: str(witness.indices[name]) for name, _ in relation.ranges if name not in SLOTS}
-        for table in sorted({table for table, _ in world.read if table.name[0] != HIDDEN}, key=lambda table: table.name):
+        for table in sorted(
+            {table for table, _ in world.read if table.name[0] != HIDDEN}, key=lambda table: table.name
+        ):
             values |= _shown(table, world, reading.spelt)
     return Counterexample(values, left, right)
 
 
 def _simplest(relation: Relation, witness: Witness) -> Witness:
-    for seed in range(_ROUND_WORLDS):
-        try:
-            found = refute(relation, World(relation.layout, seed, "round", Budget()))
-        except FindingError:
-            break
-        if isinstance(found, Witness):
-            return found
-    return witness
+    """The first round world in which the sides differ plainly. Later ones have larger numbers."""
+    found, budget = [], Budget()
+    with suppress(FindingError):
+        for seed in range(_ROUND_WORLDS):
+            result = refute(relation, World(relation.layout, seed, "round", budget))
+            if isinstance(result, Witness):
+                found.append(result)
+                if _contrast(result) > _PLAIN:
+                    break
+    return max(found, key=_contrast, default=witness)
+
+
+def _contrast(witness: Witness) -> float:
+    """How far apart the sides are, for numbers of their size. Very large and very small ones show less."""
+    left, right = abs(arb(witness.left)), abs(arb(witness.right))
+    gap = abs(arb(witness.left - witness.right))
+    return float(gap.min(arb(100)) / (left + right + arb(1) / 10))
 
 
 def _shown(table: Table, world: World, spelt: dict[str, str]) -> dict[str, str]:
@@ -51,14 +70,22 @@ def _shown(table: Table, world: World, spelt: dict[str, str]) -> dict[str, str]:
     if table.domain.sums_over and table.axes:
         for at in product(*map(world.range_of, table.axes)):
             world.value(table, at)
-    cells = {at: value for (other, at), value in sorted(world.read.items(), key=lambda item: item[0][1]) if other == table}
+    cells = {
+        at: value
+        for (other, at), value in sorted(world.read.items(), key=lambda item: item[0][1])
+        if other == table
+    }
     if not table.axes:
         return {name: _text(cells[()])}
     shown = {}
     for lead in dict.fromkeys(at[:-1] for at in cells):
         row = {at[-1:]: value for at, value in cells.items() if at[:-1] == lead}
         is_whole = len(row) > 1 and [at[0] for at in row] == list(world.range_of(table.axes[-1]))
-        for last, text in {r"\cdot": _nested(row)}.items() if is_whole else ((str(at[0]), _text(v)) for at, v in row.items()):
+        for last, text in (
+            {r"\cdot": _nested(row)}.items()
+            if is_whole
+            else ((str(at[0]), _text(v)) for at, v in row.items())
+        ):
             shown[_label(name, [*map(str, lead), last])] = text
     return shown
 
@@ -66,7 +93,13 @@ def _shown(table: Table, world: World, spelt: dict[str, str]) -> dict[str, str]:
 def _label(name: str, indices: list[str]) -> str:
     if "#" not in name.replace(r"\#", ""):
         written = ",".join(index for index in indices if index != r"\cdot")
-        return f"{{{name}}}_{{{written}}}" if written and "_" in name else f"{name}_{{{written}}}" if written else name
+        return (
+            f"{{{name}}}_{{{written}}}"
+            if written and "_" in name
+            else f"{name}_{{{written}}}"
+            if written
+            else name
+        )
     for place, index in enumerate(indices, 1):
         name = name.replace(f"#{place}", index)
     return name
@@ -76,7 +109,13 @@ def _nested(cells: dict[tuple[int, ...], Number], digits: int = 4) -> str:
     if () in cells:
         return _text(cells[()], digits)
     heads = dict.fromkeys(at[0] for at in cells)
-    return "(" + ", ".join(_nested({at[1:]: v for at, v in cells.items() if at[0] == head}, digits) for head in heads) + ")"
+    return (
+        "("
+        + ", ".join(
+            _nested({at[1:]: v for at, v in cells.items() if at[0] == head}, digits) for head in heads
+        )
+        + ")"
+    )
 
 
 def _text(value: Number, digits: int = 4) -> str:
@@ -86,6 +125,9 @@ def _text(value: Number, digits: int = 4) -> str:
         return "undefined"
     if abs(ball) < 10**12 and ball.rad() < 1e-30:
         fraction = Fraction(float(ball.mid())).limit_denominator(1000)
-        if ball.overlaps(arb(fraction.numerator) / fraction.denominator):
-            return f"{float(fraction):.12g}" if 1000 % fraction.denominator == 0 else str(fraction)
+        is_exact = ball.overlaps(arb(fraction.numerator) / fraction.denominator)
+        if is_exact and 1000 % fraction.denominator == 0:
+            return f"{float(fraction):.15g}"
+        if is_exact and fraction.denominator < 100:
+            return str(fraction)
     return str(ball.mid().str(digits, radius=False))

@@ -1,12 +1,17 @@
 """A judged link → the step that reports show."""
 
+from itertools import pairwise
+
+from checker.deciding.claims import Claim
 from checker.deciding.counterexample import counterexample
 from checker.deciding.curves import curves
 from checker.deciding.judge import Link
+from checker.deciding.repair.search import diagnose
+from checker.deciding.repair.source import widened
 from checker.deciding.statements import Given
 from checker.deciding.trial import Outcome
 from checker.findings import Finding, Step, Verdict
-from checker.reading.chains import Chain
+from checker.reading.chains import Chain, Row
 from checker.reading.cursor import UnreadError
 from checker.reading.printing import latex, relation_latex
 from checker.reading.rows import Trees
@@ -17,13 +22,18 @@ def verdict_of(link: Link) -> tuple[Verdict, Finding]:
     if isinstance(result, Given):
         return "given", Finding(result.code)
     if isinstance(result, UnreadError):
-        return "wrong" if result.finding.code == "empty_sum" and result is link.right else "unread", result.finding
+        return (
+            "wrong" if result.finding.code == "empty_sum" and result is link.right else "unread",
+            result.finding,
+        )
     if result.kind == "unsure":
         assert result.finding is not None
         return "undecided", result.finding
     if result.kind == "fails":
         is_equality = result.relation is not None and result.relation.sign == "="
-        return "wrong", result.finding or Finding("does_not_follow" if result.conditional else "differs" if is_equality else "fails")
+        return "wrong", result.finding or Finding(
+            "does_not_follow" if result.conditional else "differs" if is_equality else "fails"
+        )
     assert result.reading is not None and link.claim is not None
     if link.carried or result.carried:
         return "right", Finding("carried")
@@ -40,8 +50,8 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool) -> Step:
     passage, head = row.formula.passage, chain.rows[0]
     starts_at_head = is_first and head.tokens and head.formula is row.formula
     start = head.tokens[0].start if starts_at_head else row.sign.start
-    end = max([row.sign.end, *(token.end for token in row.tokens)]) if not row.problem else min(row.formula.end, start + 200)
-    start, end = widened(passage.text, start, end, row.formula.start, row.formula.end)
+    end = max(token.end for token in (row.sign, *row.tokens))
+    start, end = widened(passage.text, start, min(row.formula.end, start + 200) if row.problem else end)
     verdict, finding = verdict_of(link)
     step = Step(
         line=passage.position(row.sign.start)[0],
@@ -60,25 +70,24 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool) -> Step:
     if isinstance(result, UnreadError):
         step.span = passage.span(result.token.start, result.token.end)
         step.values = step.values | {"found": passage.text[result.token.start : result.token.end]}
-    elif verdict == "wrong" and isinstance(result, Outcome):
-        step.span = passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end, row.sign.end, end))
-        if result.reading and result.relation and result.witness:
-            step.counterexample = counterexample(result.reading, result.relation, result.witness)
-            step.curves = None if result.conditional else curves(result.relation, result.witness, result.reading.spelt)
+    elif verdict == "wrong" and isinstance(result, Outcome) and link.claim:
+        is_own_left = isinstance(link.left, Trees) and link.claim.left[0] is link.left.usual
+        before = next(one for one, other in pairwise(chain.rows) if other is row) if is_own_left else None
+        explain(step, row, link.claim, result, before)
     return step
 
 
-def widened(text: str, start: int, end: int, low: int, high: int) -> tuple[int, int]:
-    """A span, grown over the decoration that belongs to it: a \\left before it, the brace that closes it."""
-    for command in (r"\left", r"\big", r"\Big", r"\bigl", r"\Bigl", r"\bigg", r"\Bigg"):
-        if text[low:start].rstrip().endswith(command):
-            start = text.rindex(command, low, start)
-    while text.count("{", start, end) - text.count(r"\{", start, end) > text.count("}", start, end) - text.count(r"\}", start, end):
-        closing = text.find("}", end, high)
-        if closing < 0:
-            break
-        end = closing + 1
-    return start, end
+def explain(step: Step, row: Row, claim: Claim, failure: Outcome, before: Row | None = None) -> None:
+    """Give a wrong step its span, the kind of its mistake, its fix and its counterexample.
+
+    `claim.right` holds the trees of `row`, and `failure` is what `check` made of the claim. `before` is the
+    row that `claim.left` was read from, if it was read from one.
+    """
+    if failure.reading and failure.relation and failure.witness:
+        step.counterexample = counterexample(failure.reading, failure.relation, failure.witness)
+        if not failure.conditional:
+            step.curves = curves(failure.relation, failure.witness, failure.reading.spelt)
+    step.span, step.mistake, step.fix = diagnose(row, claim, failure, before)
 
 
 def _reading(link: Link) -> str:

@@ -1,0 +1,66 @@
+"""Edits that take a subexpression from the row before, from a definition or from elsewhere in the row."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from checker.deciding.repair.draft import Draft, size
+from checker.deciding.repair.places import is_product, is_symbol
+from checker.deciding.repair.source import Edit, Phrase, Site, Source, phrase
+
+_LARGEST_SLIP = 8  # nodes; to replace more is to rewrite the row, which shows nothing
+Use = Callable[[Source, Site, Phrase], Iterator[Edit]]
+
+
+def _multiplied(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
+    if is_product(site) and donor.tree.op != "num":
+        is_matrix_product = site.node.op in ("mul", "transpose") and donor.text[:1].isupper()
+        for in_front in (True, False) if is_matrix_product else (site.node.op == "big",):
+            yield source.times(site, donor, in_front)
+
+
+def _divided(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
+    if is_product(site) and site.under != "group" and donor.tree.op != "num":
+        yield source.times(site, phrase(r"\frac{1}{A}", A=donor))
+
+
+def _raised(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
+    is_base = is_symbol(site) or (site.node.op == "group" and site.under != "fn")
+    if is_base and site.under != "pow" and {"y", "t", "k", "n"} & donor.tree.names() and len(donor.text) < 16:
+        yield source.put(site, phrase("A^{B}", A=source.spelt(site.node), B=donor))
+
+
+def _replaced(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
+    if site.node.op not in ("group", "neg") and site.parent and size(site.node) <= _LARGEST_SLIP:
+        yield source.put(site, donor)
+
+
+def _added(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
+    if (site.node.op == "add" or site.parent is None) and donor.tree.op != "add":
+        yield source.plus(site, donor)
+        yield source.plus(site, phrase("-A", A=donor))
+
+
+USES: dict[str, Use] = {
+    "factor_missing": _multiplied,
+    "term_missing": _added,
+    "miscopied": _replaced,
+    "divisor_missing": _divided,
+    "power_missing": _raised,
+}
+
+
+def borrowed(draft: Draft, start: int, end: int) -> Iterator[tuple[str, Edit]]:
+    """Each use of each donor at each place that touches the suspect stretch, the likeliest of both first."""
+    copied = set(draft.other.walk())
+
+    def innocence(site: Site) -> tuple[bool, bool]:
+        is_whole = site.node.op == "add" or site.under in ("", "add", "neg", "big")
+        return site.node in copied, not is_whole
+
+    sites = sorted(
+        (site for site in draft.source.values if site.start < end and start < site.end), key=innocence
+    )
+    pairs = product(enumerate(sites), enumerate(draft.donors))
+    for (_, site), (_, donor) in sorted(pairs, key=lambda pair: (pair[0][0] + 4) * (pair[1][0] + 3)):
+        for kind, use in USES.items():
+            yield from ((kind, edit) for edit in use(draft.source, site, donor))

@@ -1,0 +1,341 @@
+"""Searches for the edit that makes a wrong step right, from the likeliest slips to the rarest."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, combinations, islice
+from typing import NamedTuple
+
+from flint import arb, ctx
+
+from checker.deciding.claims import Claim
+from checker.deciding.compare import Relation
+from checker.deciding.evaluate import PRECISION
+from checker.deciding.interpret import Interpreter
+from checker.deciding.repair import borrowing, numbers
+from checker.deciding.repair.draft import Draft, size
+from checker.deciding.repair.edits import COMMON, RARER, candidates
+from checker.deciding.repair.probe import Probe
+from checker.deciding.repair.source import Edit, Source, Splice, widened
+from checker.deciding.repair.suspects import suspects
+from checker.deciding.scope import Scope
+from checker.deciding.trial import Outcome, attempt, check
+from checker.findings import Finding, FindingError, Span
+from checker.reading.chains import Row
+from checker.reading.printing import relation_latex
+from checker.reading.tree import Node
+
+MAX_PROBES = 900  # quick looks at an edit, for one step
+MAX_TRIALS = 24  # edits that get a proper check
+MAX_BORROWED = 300
+MAX_READINGS = 12
+THOROUGH_READINGS = 3  # under the others, only the commonest slips are tried
+MAX_TOKENS = 400
+_CLOSE = 1e-9
+_NEAR = 0.1  # a bound worth stating comes this near to the other side somewhere
+_TURNED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≻": "≺", "≺": "≻", "⪰": "⪯", "⪯": "⪰"}
+_RELAXED = {"<": "≤", ">": "≥", "≻": "⪰", "≺": "⪯"}
+
+Candidate = tuple[str, Edit]  # the kind of slip, and the edit that undoes it
+
+
+class Diagnosis(NamedTuple):
+    span: Span
+    mistake: Finding | None = None
+    fix: str | None = None
+
+
+@dataclass
+class _Allowance:
+    probes: int = MAX_PROBES
+    trials: int = MAX_TRIALS
+
+    def spend(self, probes: int = 0, trials: int = 0) -> None:
+        self.probes, self.trials = self.probes - probes, self.trials - trials
+        if min(self.probes, self.trials) < 0:
+            raise FindingError("too_much_work")
+
+
+def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None) -> Diagnosis:
+    """Where a row is at fault and, if an edit is found, what kind of slip it is and how to mend it.
+
+    Where the row before starts its chain, it may be the one edited.
+    """
+    passage, allowance = row.formula.passage, _Allowance()
+    if outcome.scope is None or outcome.reading is None:
+        return Diagnosis(passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end)))
+    outcome.scope.budget.refill()
+    outcome.scope.budget.left //= 3
+    usual = _Search(row, before, claim, outcome, outcome.scope, allowance)
+    blamed = usual.source.start, usual.source.end
+    with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
+        for search, found in _rounds(usual) if len(row.tokens) <= MAX_TOKENS else ():
+            for kind, edit in found:
+                if fix := search.verified(edit):
+                    span = search.source.row.formula.passage.span(fix.start, fix.end)
+                    return Diagnosis(span, Finding(f"slip_{kind}"), fix.text)
+    outcome.scope.budget.refill()
+    with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
+        blamed = usual.suspect
+    return Diagnosis(passage.span(*blamed))
+
+
+def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]:
+    """One edit; a borrowed part; one edit under another reading, or of the left side; two edits."""
+    searches = []
+    for search in shown.variants():
+        searches.append(search)
+        yield search, search.single_edits()
+        if len(searches) == 1:
+            yield search, search.borrowed()
+    for search in searches:
+        yield search, search.pairs()
+
+
+@dataclass
+class _Search:
+    """The edits of one side of a claim, under one reading."""
+
+    row: Row
+    before: Row | None
+    claim: Claim
+    outcome: Outcome
+    scope: Scope
+    allowance: _Allowance
+    edits_left: bool = False
+    is_thorough: bool = True
+
+    def __post_init__(self) -> None:
+        assert self.outcome.reading is not None
+        self.reading = self.outcome.reading
+        chosen = (int(self.reading.choices.get(side, 0)) for side in ("left", "right"))
+        sides = zip((self.claim.left, self.claim.right), chosen, strict=True)
+        self.left, self.right = (trees[min(place, len(trees) - 1)] for trees, place in sides)
+        left = Source(self.before, self.left) if self.before and self.before.tokens else None
+        right = Source(self.row, self.right)
+        self.source = left if left and self.edits_left else right
+        other = (self.right, right) if self.edits_left else (self.left, left)
+        self.draft = Draft(self.scope, self.source, *other)
+        self.seen: dict[tuple[Splice, ...], tuple[Candidate, list[arb]]] = {}
+
+    def variants(self) -> Iterator["_Search"]:
+        """The search under each of the most usual readings that fail, then on the left side."""
+        shown, rivals = self.outcome, dict[object, Outcome]()
+        for rival in shown.rivals:
+            is_alike = (
+                rival.reading
+                and rival.reading.topic is self.reading.topic
+                and rival.conditional == shown.conditional
+            )
+            if rival.kind == "fails" and is_alike and not rival.carried:
+                rivals.setdefault(rival.relation, rival)
+        for rank, rival in enumerate(list(rivals.values())[:MAX_READINGS] or [shown]):
+            is_shown = rival.reading is self.reading
+            yield self if is_shown else replace(self, outcome=rival, is_thorough=rank < THOROUGH_READINGS)
+        # Where the left side is short, it is what the writer set out from.
+        is_open = shown.conditional or size(self.left) > size(self.right)
+        is_head = self.before and not self.before.sign and self.before.tokens
+        if is_open and is_head and self.left.op != "ref" and not self.scope.frozen:
+            yield replace(self, edits_left=True)
+
+    def _attempt(self, claim: Claim, choices: dict[str, str]) -> Outcome:
+        reading = Interpreter(self.scope, self.reading.topic, choices, (self.left, self.right))
+        return attempt(reading, claim, use_conditions=self.outcome.conditional)
+
+    @cached_property
+    def relation(self) -> Relation | None:
+        """The claim as terms. Where the row cannot be meant, the other side stands in for it."""
+        other = (self.draft.other,)
+        return self.outcome.relation or self._attempt(Claim(other, "=", other), self.reading.choices).relation
+
+    @cached_property
+    def probe(self) -> Probe:
+        if self.relation is None:
+            raise FindingError("undefined")
+        rows = (self.left, self.right)
+        return Probe(
+            self.scope, self.reading, self.relation, self.outcome.witness, rows, self.draft.is_written
+        )
+
+    @cached_property
+    def wanted(self) -> list[arb]:
+        """The other side's value in each of the probe's places."""
+        assert self.relation is not None
+        return self.probe.of_term(self.relation.right if self.edits_left else self.relation.left)
+
+    @cached_property
+    def written(self) -> list[arb]:
+        assert self.relation is not None
+        return self.probe.of_term(self.relation.left if self.edits_left else self.relation.right)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """A gap this small is closed, whatever the scale of the sides."""
+        return _CLOSE * (abs(float(self.wanted[0] - self.written[0])) or abs(float(self.wanted[0])) or 1)
+
+    @cached_property
+    def is_bound(self) -> bool:
+        return self.claim.sign in _TURNED
+
+    @cached_property
+    def suspect(self) -> tuple[int, int]:
+        """The stretch of the row that is left when its innocent parts are set aside."""
+        if self.outcome.witness is None or self.relation is None or self.is_bound:
+            return suspects(self.source, self.left)
+        return suspects(self.source, self.left, self.probe, self.relation.left)
+
+    def _values(self, edit: Edit) -> Iterator[arb]:
+        self.allowance.spend(probes=1)
+        return self.probe.of_tree(self.source.edited(edit))
+
+    def _mends(self, candidate: Candidate) -> bool:
+        """Whether an edit that has not been seen before makes the step true in the probe's places."""
+        if candidate[1].splices in self.seen:
+            return False
+        values: list[arb] = []
+        self.seen[candidate[1].splices] = candidate, values
+        upward = 1 if (self.claim.sign in "<≤") != self.edits_left else -1
+        for value, wanted in zip(self._values(candidate[1]), self.wanted, strict=False):
+            gap, is_first = (value - wanted) * upward, not values
+            values.append(value)
+            is_closed = gap > -self.tolerance and (self.is_bound or gap < self.tolerance)
+            if not is_closed and (is_first or gap.is_finite()):
+                return False
+        return bool(values)
+
+    def _stages(self) -> Iterator[list[Candidate]]:
+        """The edits that work, stage by stage, and within a stage the likeliest first."""
+        for stage in (*COMMON, None, *RARER) if self.is_thorough else COMMON[:1]:
+            if stage:
+                working = list(filter(self._mends, candidates(self.draft, stage)))
+                kinds = [kind for kind, _ in working]
+                # Of two alike, the later: in p·p for p(1-p), the second p is the slip.
+                yield sorted(working, key=lambda c: (-self._likeness(c[1]), kinds.index(c[0]), -c[1].end))
+            elif self.outcome.witness:
+                yield list(filter(self._mends, numbers.solved(self.draft, self._needed, self.is_bound)))
+
+    def _needed(self, edit: Edit) -> Fraction | None:
+        """How many times an edit's effect would close the gap."""
+        value = next(self._values(edit), None)
+        return (
+            None
+            if value is None
+            else numbers.simple((self.wanted[0] - self.written[0]) / (value - self.written[0]))
+        )
+
+    def single_edits(self) -> Iterator[Candidate]:
+        if self.is_bound:
+            yield from self._tightest()
+            return
+        for stage in self._stages():
+            yield from stage
+        if self.outcome.witness and self.relation and not self.relation.left.tables and not self.edits_left:
+            yield from numbers.worked_out(self.source, self.wanted[0])
+
+    def _likeness(self, edit: Edit) -> int:
+        """How much the edited row has in common with the other side. What was copied is seldom the slip."""
+        return (_features(self.source.edited(edit)) & _features(self.draft.other)).total()
+
+    def _tightest(self) -> Iterator[Candidate]:
+        """Many edits make an inequality true by making it slack. The one that was meant leaves least room."""
+        ranked = [(0.5, candidate) for candidate in self._other_signs()]
+        for rarity, stage in enumerate(self._stages()):
+            for kind, edit in stage:
+                triples = zip(self.wanted, self.written, self.seen[edit.splices][1], strict=False)
+                sides = [(float(a), float(b), float(c)) for a, b, c in triples if (a + b + c).is_finite()]
+                room = [
+                    abs(new - other) / (abs(new - other) + abs(old - other) or 1) for other, old, new in sides
+                ]
+                is_attained = any(abs(new - other) <= _NEAR * (1 + abs(other)) for other, _, new in sides)
+                if is_attained:
+                    is_equality = max(room) < _CLOSE
+                    ranked.append(
+                        ((0.5 if is_equality else sum(room) / len(room)) + rarity / 20, (kind, edit))
+                    )
+        return (candidate for _, candidate in sorted(ranked, key=lambda pair: pair[0]))
+
+    def _other_signs(self) -> Iterator[Candidate]:
+        token = self.row.sign
+        for kind, signs in (("strict", _RELAXED), ("direction", _TURNED)):
+            if token and token.text == self.claim.sign and token.text in signs and not self.edits_left:
+                sign = signs[token.text]
+                yield kind, Edit({}, (Splice(token.start, token.end, relation_latex(sign)),), sign)
+
+    def borrowed(self) -> Iterator[Candidate]:
+        if self.is_bound:
+            return
+        lent = islice(borrowing.borrowed(self.draft, *self.suspect), MAX_BORROWED)
+        value = self.probe.of_number
+        solved = (
+            numbers.completed(self.draft, value, self.wanted[0], self.written[0])
+            if self.outcome.witness
+            else ()
+        )
+        for kind, edit in filter(self._mends, chain(lent, solved)):
+            if self.source.edited(edit) != self.draft.other:  # that would be no step at all
+                yield kind, edit
+
+    def pairs(self) -> Iterator[Candidate]:
+        """Two edits whose effects, as already seen one by one, add or multiply up to the gap."""
+        if self.is_bound or not self.outcome.witness:
+            return
+        wanted, written = float(self.wanted[0]), float(self.written[0])
+        effects = [
+            (edit, float(values[0]))
+            for (kind, edit), values in self.seen.values()
+            if values and kind not in borrowing.USES
+        ]
+        tolerance = self.tolerance
+        found = [
+            one | other
+            for (one, a), (other, b) in combinations(
+                [e for e in effects if abs(e[1] - written) > tolerance], 2
+            )
+            if (
+                abs(a + b - written - wanted) < tolerance
+                or abs(a * b - written * wanted) < tolerance * abs(written)
+            )
+            and not one.overlaps(other)
+        ]
+        found.sort(key=lambda edit: (len(edit.splices), sum(len(splice.text) for splice in edit.splices)))
+        for edit in found:
+            around = [
+                site for site in self.source.values if site.start <= edit.start and edit.end <= site.end
+            ]
+            if around and self._mends(("two", edit)) and self.source.edited(edit) != self.draft.other:
+                yield "two", self.source.shown_within(around[-1], edit)
+
+    def verified(self, edit: Edit) -> Splice | None:
+        """The edit as one replacement, if the row that it makes is read and checked as right."""
+        tree, fix = self.source.edited(edit), self.source.merged(edit)
+        self.allowance.spend(trials=1)
+        if edit.sign:
+            claim = replace(self.claim, sign=edit.sign)
+        else:
+            try:
+                trees = self.source.reread(fix, self.scope.is_function)
+            except FindingError:
+                return None
+            claim = replace(self.claim, left=trees) if self.edits_left else replace(self.claim, right=trees)
+        # A failure is quick to show under one reading, and slow under all.
+        left, right = (tree, self.right) if self.edits_left else (self.left, tree)
+        quick = replace(claim, left=(left,), right=(right,))
+        if edit.nodes and self._attempt(quick, self.probe.choices).kind != "holds":
+            return None
+        outcome = check(self.scope, claim)
+        is_sound = not outcome.carried and (claim.derived or claim.stands_alone or not outcome.conditional)
+        return fix if outcome.kind == "holds" and is_sound else None
+
+
+def _features(tree: Node) -> Counter[object]:
+    """Its subtrees, and what each minus stands before."""
+    nodes = [node for node in tree.walk() if node.op not in ("list", "group", "num")]
+    signs = [
+        (node.args[0].op, node.args[0].text)
+        for node in nodes
+        if node.op == "neg" and node.args[0].op != "mul"
+    ]
+    return Counter[object]([*nodes, *signs])
