@@ -31,7 +31,7 @@ def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
         own = [match for match in own if not match[1].extra_subs]  # the objective f(w) is no feature f_i
     if (value := from_writer(it, reference, [match for match in own if match[1].misfit < 2], names)) is not None:
         return value
-    if any(_is_special_case(meaning, reference) for meaning in it.scope.meanings.get(reference.text, [])):
+    if not it.scope.frozen and any(_is_special_case(meaning, reference) for meaning in it.scope.meanings.get(reference.text, [])):
         it.doubt("special_cases", name=latex(reference))
     for rule in it.topic.rules:
         if rewritten := rule(reference, it):
@@ -119,7 +119,7 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         try:
             value = _instance(it, reference, meaning, found, names)
         except FindingError as error:
-            if error.finding.code in ("too_much_work", "too_deep", "index_roles_clash", "index_twice"):
+            if error.finding.code in ("too_much_work", "too_deep", "index_roles_clash", "index_twice", "argument_missing"):
                 raise
             if not found.extra_subs and not overrides:
                 it.doubt("definition_unusable", name=latex(meaning.pattern))
@@ -154,7 +154,11 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
         key = latex(reference) if meaning.choice == "*" else meaning.choice
         meaning, found = rivals.get(it.choose(key, options), known[0]) if options[1:] or meaning.choice != "*" else rivals[options[0]]
     is_guess = meaning.standing == "guess" and meaning.choice not in it.scope.allowed
-    may_be_unrelated = is_guess or (found.misfit and meaning.bodies) or it.topic.entangled
+    if found.misfit == 2 and meaning.table and (it.scope.frozen or (reference.text, len(meaning.pattern.inputs)) in it.arities):
+        raise ShapeError("argument_missing", name=latex(reference), full=latex(meaning.pattern))
+    if found.misfit and found.extra_subs and meaning.table:
+        return None  # γ_x is not an entry of γ(x)
+    may_be_unrelated = is_guess or (not it.scope.frozen and ((found.misfit and meaning.bodies) or it.topic.entangled))
     options = ["its own", "the topic's"] if is_guess else ["the topic's", "its own"]
     if may_be_unrelated and it.choose(f"name {reference.text}", options) == "its own":
         return None
