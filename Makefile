@@ -6,9 +6,9 @@ DEMO := build/demo
 
 .PHONY: demo test lint
 
-# The note holds a mistake on purpose, so `check` has to exit with 1.
+# The note holds mistakes on purpose, so `check` has to exit with 1.
 demo: $(VENV)/installed
-	$(BIN)/stepcheck grade examples/class --out $(DEMO)/class
+	$(BIN)/stepcheck grade examples/class --only 1-5 --out $(DEMO)/class
 	$(BIN)/stepcheck check examples/note.md --html $(DEMO)/note.html; test $$? -eq 1
 	@echo
 	@echo "Open these in a browser:"

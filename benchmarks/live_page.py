@@ -35,7 +35,7 @@ EDIT = """async (area, [start, end, text]) => {
 
 
 def settle(page: Page) -> None:
-    page.wait_for_timeout(600)  # the save, and the other parts that follow it
+    page.wait_for_timeout(1700)  # the save, and the other parts that follow it
     page.locator("[aria-busy=true]").first.wait_for(state="detached")
 
 
@@ -43,7 +43,7 @@ def slip_and_mend(page: Page, area: Locator) -> tuple[float, float]:
     """Doubles what follows the answer's last `=`, then writes that factor as 1."""
     place = area.evaluate("area => area.value.lastIndexOf('= ') + 2")
     slipped = area.evaluate(EDIT, [place, place, r"2\cdot "])
-    settle(page)
+    page.wait_for_timeout(300)
     mended = area.evaluate(EDIT, [place, place + 1, "1"])
     settle(page)
     return slipped, mended
@@ -72,6 +72,14 @@ def main(workspace: Path) -> None:
             for area in page.locator(".answers:not([data-code]) textarea").all():
                 part = area.get_attribute("aria-label").removeprefix("Your answer to ")
                 slips[part], mends[part] = slip_and_mend(page, area)
+        page.goto(f"{server.url}/scratch")
+        page.get_by_role("textbox").fill((CHECKOUT / "examples" / "note.md").read_text("utf-8"))
+        settle(page)
+        print(
+            "the example note on the scratch page: {:.0f} ms, {:.0f} ms".format(
+                *slip_and_mend(page, page.get_by_role("textbox"))
+            )
+        )
     report("a row made wrong", slips)
     report("the row mended", mends)
 

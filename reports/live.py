@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 from reports import typeset
-from reports.messages import Document, worded
+from reports.messages import Document, next_hint_level, worded
 from reports.pages import environment
 from reports.statements import Statement
-
-_HINT_LEVELS = range(3)
 
 
 def course_page(outline: Sequence[Document], lang: str) -> str:
@@ -42,12 +40,11 @@ def scratch_result(file: Document, lang: str) -> str:
 
 def part_result(part_id: str, mark: Document, file: str, hints: int, lang: str) -> dict[str, str]:
     """What the hint level hides is not sent. The button asks for the next level that shows more."""
-    shown = [worded(mark, lang, level) for level in _HINT_LEVELS]
-    more = next((level for level in _HINT_LEVELS if level > hints and shown[level] != shown[hints]), None)
+    shown, more = worded(mark, lang, hints), next_hint_level(mark, hints)
     return {
         "status": mark["status"],
         "chip": _piece("chip", lang, part_id, mark["status"]),
-        "html": _piece("part_result", lang, part_id, shown[hints], file, hints, more),
+        "html": _piece("part_result", lang, part_id, shown, file, hints, more),
     }
 
 

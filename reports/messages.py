@@ -77,3 +77,9 @@ def worded(document: Any, lang: str, hints: int = 2) -> Any:
             if hints < level and field in copy:
                 copy[field] = worded(hidden, lang)
     return copy
+
+
+def next_hint_level(document: Any, hints: int) -> int | None:
+    """The lowest level above `hints` that shows more of the document."""
+    shown = worded(document, LANGUAGES[0], hints)
+    return next((level for level in (1, 2)[hints:] if worded(document, LANGUAGES[0], level) != shown), None)

@@ -46,6 +46,10 @@ def distribution(students: Sequence[Document]) -> Distribution:
     )
 
 
+def has_names(students: Sequence[Document]) -> bool:
+    return any(student["name"] not in (None, "", student["id"]) for student in students)
+
+
 def part_overview(part: Document, students: Sequence[Document]) -> PartOverview:
     marked = [
         (student, student["parts"][part["id"]]) for student in students if part["id"] in student["parts"]
@@ -54,7 +58,7 @@ def part_overview(part: Document, students: Sequence[Document]) -> PartOverview:
     alike = defaultdict(list)
     for student, mark in marked:
         if mark["status"] in FAULTY:
-            finding = _named_mistake(mark, part["kind"])
+            finding = _named_mistake(mark)
             alike[wording(finding["code"], finding["values"], "en")].append((finding, student))
     commonest = sorted(alike.values(), key=len, reverse=True)[:MISTAKES_SHOWN]
     return PartOverview(
@@ -66,8 +70,8 @@ def part_overview(part: Document, students: Sequence[Document]) -> PartOverview:
     )
 
 
-def _named_mistake(mark: Document, kind: str) -> Document:
-    """The most telling finding about a mark. A derivation's hints lead to its goal and name no mistake."""
-    hints = [] if kind == "derivation" else mark.get("hints", [])
+def _named_mistake(mark: Document) -> Document:
+    """The most telling finding about a mark. A waypoint leads to the goal and names no mistake."""
+    hints = [hint for hint in mark.get("hints", ()) if hint["code"] != "waypoint"]
     kinds = [step["mistake"] for step in wrong_steps(mark.get("steps", ())) if step.get("mistake")]
     return next(iter(hints + kinds), mark)

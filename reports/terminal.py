@@ -35,6 +35,7 @@ _STYLES = {
     **dict.fromkeys(("undecided", "unread", "review"), "cyan"),
     **dict.fromkeys(("given", "missing"), "dim"),
 }
+_JOINTS = {"label_counterexample": "(?<=;  )", "label_read_as": "(?<= )(?=[=≤≥<>≈] )"}
 _INDENT = " " * 4
 # A line may end after a space or a Chinese character, but punctuation stays with what it follows.
 _WORD = re.compile(r"(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff，。；：]{1,60})[，。；：、）]* *|\S *| +")
@@ -81,7 +82,7 @@ def part_text(part_id: str, mark: Document, lang: str) -> Text:
         lines += [Text(), *_steps(mark["steps"], lang)]
     if mark.get("run"):
         lines += [Text(), *_run(mark["run"], lang)]
-    if mark.get("hints"):
+    if mark.get("hints") and lines[-1]:
         lines.append(Text())
     for hint in mark.get("hints", ()):
         lines += _wrapped(_sentence(hint, lang), _label("label_hint", lang))
@@ -91,11 +92,14 @@ def part_text(part_id: str, mark: Document, lang: str) -> Text:
 def summary_text(student: Document, outline: Sequence[Document], lang: str) -> Text:
     """The marks by exercise, the score and the next thing to do."""
     lines = []
+    width = max((len(exercise["name"]) for exercise in outline), default=0)
     for exercise in outline:
         if marks := parts_in_order(student, [exercise]):
             signs = (Text(f"{part} {SIGNS[mark['status']]}", _STYLES[mark["status"]]) for part, mark in marks)
             lines.append(
-                Text.assemble(f"{exercise['name']:<18}{_score(total(marks)):>8}  ", Text("  ").join(signs))
+                Text.assemble(
+                    f"{exercise['name']:<{width}}{_score(total(marks)):>9}  ", Text("  ").join(signs)
+                )
             )
     marks = parts_in_order(student, outline)
     statuses = dict.fromkeys(mark["status"] for _, mark in marks)
@@ -135,7 +139,7 @@ def _step(step: Document, lang: str) -> Iterator[Text]:
     if needs_comment(step):
         yield from _wrapped(_sentence(step, lang), _INDENT)
     for label, text in _evidence(step, lang):
-        yield from _wrapped(text, _INDENT + _label(label, lang))
+        yield from _wrapped(text, _INDENT + _label(label, lang), _JOINTS.get(label, "$"))
     if step["verdict"] == "wrong":
         yield Text()
 
@@ -188,14 +192,16 @@ def _run(run: Document, lang: str) -> Iterator[Text]:
             yield from (Text(indent + line) for line in visible(run[key]).rstrip("\n").split("\n"))
 
 
-def _wrapped(text: str, lead: str = "") -> Iterator[Text]:
-    for index, row in enumerate(_broken(_one_line(text), WIDTH - cell_len(lead))):
+def _wrapped(text: str, lead: str = "", joint: str = "$") -> Iterator[Text]:
+    for index, row in enumerate(_broken(_one_line(text), WIDTH - cell_len(lead), joint)):
         yield Text.assemble((lead, "bold") if index == 0 else " " * cell_len(lead), row.rstrip())
 
 
-def _broken(text: str, width: int) -> list[str]:
+def _broken(text: str, width: int, joint: str = "$") -> list[str]:
+    """What lies between two matches of `joint` stays on one row, if it fits."""
     rows = [""]
-    for word in _WORD.findall(text):
+    phrases = re.split(joint, text)
+    for word in (w for p in phrases for w in ([p] if cell_len(p) <= width else _WORD.findall(p))):
         if rows[-1] and cell_len(rows[-1] + word.rstrip()) > width:
             rows.append("")
         rows[-1] += word

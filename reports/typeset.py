@@ -72,7 +72,8 @@ def _typeset(before: str, term: str, after: str, display: bool) -> Markup:
         if power[1].text in _PRIMES:  # the glyph is small and raised already
             power.tag = "mrow"
     elements = list(_opened(tree))
-    edges = sorted({0, *_break_points(elements), len(elements)})
+    breaks = _break_points(elements) if display or _is_long(elements) else []
+    edges = sorted({0, *breaks, len(elements)})
     chunks = []
     for start, end in pairwise(edges):
         chunk = Element("math", displaystyle=str(display).lower())

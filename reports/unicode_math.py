@@ -64,7 +64,7 @@ def _token(element: Element) -> str:
     text = re.sub(
         "[\U0001d400-\U0001d7ff]", lambda letter: unicodedata.normalize("NFKC", letter[0]), element.text or ""
     )
-    text = re.sub("[\ufe00\ufe01]", "", text).replace("⋅", "·")
+    text = re.sub("[\ufe00\ufe01]", "", text).replace("⋅", "·").replace("∗", "*")
     if text == "\u2061":
         return "" if element.get("lspace", "0") == "0" else " "
     return f" {text} " if text in _SPACED else ", " if text == "," else text

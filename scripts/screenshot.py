@@ -16,8 +16,8 @@ $$
 \frac{\partial L}{\partial w}
 = -\sum_i \left(\frac{y_i}{p_i}
   - \frac{1-y_i}{1-p_i}\right) p_i(1-p_i) x_i
-= -\sum_i [y_i(1-p_i) - (1-y_i)p_i] x_i
-= \sum_i (y_i - p_i) x_i
+= -\sum_i [y_i(1-p_i) - (1-y_i)(1-p_i)] x_i
+= \sum_i (1-2y_i)(1-p_i) x_i
 $$"""
 
 with tempfile.TemporaryDirectory() as workspace:

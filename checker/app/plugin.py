@@ -1,6 +1,7 @@
 """`pytest exercises`: one test for each part. pytest_stepcheck.py loads this on meeting an exercise."""
 
 import os
+import re
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -19,6 +20,7 @@ from checker.marking.marks import Mark
 from checker.marking.submission import mark_submission
 from pytest_stepcheck import holds_exercises, is_exercise
 from reports import LANGUAGES, message, worded
+from reports.messages import next_hint_level
 from reports.terminal import part_text, summary_text
 
 REPORT = Path("feedback", "report.html")
@@ -132,6 +134,17 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 
 
 @pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """`-k` matches substrings, so `-k 2b` would select 12b too."""
+    exact = {item.name: f"[{item.name}]" for item in items if isinstance(item, PartTest)}
+    for item in items:
+        item.extra_keyword_matches.add(f"[{item.name}]")
+    config.option.keyword = re.sub(
+        r"[^\s()]+", lambda word: exact.get(word[0].lower(), word[0]), config.option.keyword
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
     # Skipping by a marker makes pytest cite the answer file, and not this one.
     if isinstance(item, PartTest) and item.mark.status == "missing" and not item.config.option.require_all:
@@ -144,11 +157,14 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Gen
     if not (folders := config.stash.get(_MARKED, [])):
         return
     lang = _language(config)
-    student = _shown(_student(folders), config)
+    whole = msgspec.to_builtins(_student(folders))
+    student = _shown(whole, config)
     course = outline({folder.exercise.folder: folder.exercise for folder in folders}.values())
     text = summary_text(student, course, lang)
     terminalreporter.write_sep("=", "stepcheck")
     terminalreporter.write_line(printable(coloured(text) if terminalreporter.hasmarkup else text.plain))
+    if level := next_hint_level(whole, config.option.hint):
+        terminalreporter.write_line(_say(Finding(f"more_help_{level}"), config))
     terminalreporter.write_line(_say(_write_report(student, course, config), config))
 
 

@@ -2,6 +2,7 @@
 
 const LANG = document.documentElement.lang.slice(0, 2);
 const TYPING_PAUSE = 30; // ms before the part being typed is judged
+const THINKING_PAUSE = 1500; // before the other parts are, which would hold up the next key
 const SAVING_PAUSE = 400;
 const CODE_PAUSE = 1200; // longer, as saved code is run
 
@@ -128,6 +129,10 @@ class AnswerFile {
     this.sync = coalesced(() => this.saveOrLoad().finally(showSaving));
     this.judge = coalesced(() => this.judgeQueue());
     this.judgeSoon = debounced(this.judge, TYPING_PAUSE);
+    this.rest = debounced(() => {
+      this.isTyping = false;
+      this.refresh();
+    }, THINKING_PAUSE);
     this.saveSoon = debounced(() => this.refresh(), this.isCode ? CODE_PAUSE : SAVING_PAUSE);
     this.adopt(element.dataset.version);
 
@@ -180,10 +185,13 @@ class AnswerFile {
     if (this.isCode) return;
     this.enqueue(partsIn(editor.results));
     this.judgeSoon();
+    this.isTyping = true;
+    this.rest();
   }
 
   async refresh() {
     await this.sync();
+    if (this.isTyping) return;
     this.queue = [...new Set([...this.queue, ...partsIn(this.element)])];
     this.judge();
   }

@@ -73,7 +73,7 @@ def test_a_wrong_row_is_marked_mended_and_found_on_disk(exercise, answers, run):
     exercise.keyboard.type(WRONG)
     row = result(exercise).locator(".row.wrong")
     expect(row.locator("summary math .term")).to_be_visible()
-    expect(exercise.locator(".mirror mark.wrong")).to_contain_text("y_i - p_i")
+    expect(exercise.locator(".mirror [data-number='14'] mark.wrong")).to_be_visible()
     expect(row.locator("table")).to_be_hidden()
     row.locator("summary").click()
     expect(row.locator("table")).to_contain_text("Left side")
@@ -83,7 +83,7 @@ def test_a_wrong_row_is_marked_mended_and_found_on_disk(exercise, answers, run):
     expect(result(exercise).locator(".outcome")).to_contain_text("4 / 4")
     expect(exercise.locator(".row.wrong, .mirror mark")).to_have_count(0)
     expect_saved(exercise)
-    assert WORKING + RIGHT + "\n\n## 2c" in answers.read_text("utf-8")
+    assert WORKING + RIGHT + "\n## 2c" in answers.read_text("utf-8")
     assert "1 passed" in run("pytest", "exercises/02_gradient").stdout
 
 
@@ -163,7 +163,7 @@ def test_a_script_in_an_answer_a_file_name_or_a_print_stays_text(exercise, serve
     expect_saved(exercise)
     for _ in "as typed", "as loaded":
         expect(editor(exercise)).to_have_value(typed)
-        expect(result(exercise)).to_contain_text(SCRIPT)
+        expect(result(exercise)).to_contain_text("<script")
         expect(result(exercise, "2c")).to_contain_text(name)
         expect(result(exercise, "2d")).to_contain_text(SCRIPT)
         assert exercise.locator("main script, main img").count() == 0

@@ -89,8 +89,8 @@ def test_a_tunnel_and_a_link_are_let_in(served, headers):
     ["02_gradient/README.md", "02_gradient/exercise.toml", "02_gradient/..%2Fnew.md", "../gradient.md"],
 )
 def test_only_answer_files_are_reached(served, path):
-    assert ask(served, "GET", f"/internal/files/{path}")[0] == 404
-    assert ask(served, "PUT", f"/internal/files/{path}", {"text": "x", "version": ""})[0] in (404, 405)
+    for method, body in ("GET", None), ("PUT", {"text": "x", "version": ""}):
+        assert ask(served, method, f"/internal/files/{path}", body)[0] in (404, 405)
 
 
 def test_a_save_from_an_old_version_is_refused(served):

@@ -77,12 +77,12 @@ def test_stubs_are_to_do_and_no_student_file_is_imported(run, tmp_path, gradient
         (["exercises/02_gradient"], ["2a", "2b", "2c", "2d", "2e"]),
         (["exercises/02_gradient/gradient.py"], ["2d", "2e"]),
         (["exercises/02_gradient/gradient.md::2c"], ["2c"]),
-        (["-k", "2b and 02_"], ["2b"]),
+        (["-k", "2b or (2C)"], ["2b", "2c"]),
     ],
 )
 def test_selection(run, gradient, arguments, parts):
     listed = run("pytest", "--collect-only", "-q", *arguments).stdout
-    assert re.findall(r"02_gradient/gradient\.\w+::(\w+)", listed) == parts
+    assert re.findall(r"exercises/\w+/\w+\.\w+::(\w+)", listed) == parts
 
 
 def test_require_all_in_chinese_on_a_gbk_terminal(run, gradient):
@@ -109,6 +109,7 @@ def test_a_hint_names_the_mistake_in_code(run, tmp_path, gradient):
     for hints, named in ([], False), (["--hint"], True):
         done = run("pytest", gradient / "gradient.py", *hints)
         assert "1 failed, 1 skipped" in done.stdout
+        assert ("Add `--hint`" in done.stdout) != named
         assert "plugin.py" not in done.stdout
         assert ("log-likelihood" in done.stdout) == named
         assert ("log-likelihood" in (tmp_path / "feedback" / "report.html").read_text("utf-8")) == named
