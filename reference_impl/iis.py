@@ -24,6 +24,16 @@ def iis_step(w: Array, F: Features, joint: Array, sequential: bool = False) -> A
     return w
 
 
+def gain_bound(w: Array, delta: Array, F: Array, joint: Array) -> float:
+    """B(δ|w), which Ψ(w + δ) − Ψ(w) is never below when f ≥ 0. IIS takes the δ that maximises it."""
+    total = F.sum(axis=2, keepdims=True)
+    # Where f# = 0 no score moves, and equal shares make the inner sum 1.
+    shares = np.divide(F, total, out=np.full(F.shape, 1 / len(w)), where=total > 0)
+    growth = np.sum(shares * np.exp(delta * total), axis=2)
+    model_joint = joint.sum(axis=1, keepdims=True) * np.exp(log_softmax(F @ w))
+    return float(delta @ expectation(joint, F) + 1 - np.sum(model_joint * growth))
+
+
 def iis_deltas(w: Array, F: SparseFeatures, joint: Array, l2: Array | float = 0.0) -> Array:
     """Every δ_i from the same w. A penalty ½ l2 w_i² lowers the right side by l2 (w_i + δ_i)."""
     empirical = expectation(joint, F)

@@ -24,6 +24,8 @@ def differentiated(it: "Interpreter", node: Node, names: Names) -> Tensor:
     if node.op != "derivative":
         return it.value(node, names)
     function, *variables = node.args
+    if not variables:
+        raise FindingError("no_value", part=latex(function))
     if variables[1:]:
         function = Node("derivative", "", (function, *variables[:-1]))
     variable = variables[-1].bare

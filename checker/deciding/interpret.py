@@ -1,6 +1,7 @@
 """A written tree → a scalar, vector or matrix of terms, under one reading."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 
@@ -15,7 +16,7 @@ from checker.deciding.terms import (
 )
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import Node, free_names
+from checker.reading.tree import Node, free_names, ref
 
 _LOG_BASES = {"lg": 10, "log2": 2}
 _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
@@ -23,6 +24,8 @@ _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
 
 class Interpreter(Reading):
     rounding = False  # whether decimals stand for every value that rounds to them
+
+    may_count_bits = False  # whether a bare log may have base 2
 
     def value(self, node: Node, names: Names) -> Tensor:
         self.scope.budget.spend(10)
@@ -53,6 +56,8 @@ class Interpreter(Reading):
                 return self._power(self.value(args[0], names), self.value(args[1], names))
             case "transpose":
                 operand = self.value(args[0], names)
+                if not operand.rank and "T" in self.mentioned:
+                    return self._power(operand, self.value(ref("T"), names))
                 return operand if args[0].bare.op == "tuple" and operand.rank == 1 else operand.transposed()
             case "index":
                 return self.component(self.value(args[0], names), args[1:], names)
@@ -87,7 +92,7 @@ class Interpreter(Reading):
         if node.op not in ("ref", "pow"):
             return None
         reference = as_reference(node, indexed_above=bool(self.topic.spellings) or self.topic.entangled)
-        may_be_power = node.op == "pow" and reference and not self.topic.spellings
+        may_be_power = node.op == "pow" and reference and not self.topic.spellings and not node.args[1].names() & set("ij")
         if may_be_power and self.choose(latex(node), ("index", "power")) == "power":
             return None
         return reference
@@ -217,6 +222,8 @@ class Interpreter(Reading):
             items = [self.value(item, names) for item in argument.args]
             return entrywise(self.axes, lambda *terms: reduce(lambda a, b: pick(Term("test", sign, a, b), a, b), terms), *items)
         value = self.value(argument, names)
+        if name in ("exp", "log") and "#feature" in value.axes:
+            raise ShapeError("not_a_scalar")  # a reading that leads here has taken a number for a vector
         match name:
             case "diag":
                 return series.diagonal(self, argument, value, names)
@@ -231,6 +238,8 @@ class Interpreter(Reading):
                 return scalar(value.term)
             case "arg":
                 raise FindingError("no_value", part=latex(node))
+            case "log" if self.may_count_bits and not node.args[1:] and self.choose("log", ("natural", "base 2")) == "base 2":
+                return self._function(replace(node, text="log2"), names)
             case "log" | "lg" | "log2" if name != "log" or node.args[1:]:
                 base = self.value(node.args[1], names).term if node.args[1:] else num(_LOG_BASES[name])
                 return entrywise(self.axes, lambda term: div(fn("log", term), fn("log", base)), value)

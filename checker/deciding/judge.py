@@ -12,7 +12,7 @@ from checker.deciding.naming import remember_result
 from checker.deciding.optima import is_optimum
 from checker.deciding.roles import judge_statement
 from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, is_opaque, name_of, standing
-from checker.deciding.trial import Outcome, check
+from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import Finding
 from checker.reading.chains import Chain, Row
 from checker.reading.cues import qualities
@@ -72,9 +72,9 @@ class _ChainJudge:
         for row in self.chain.rows[1:]:
             self.scope.budget.refill()
             self.rows.append(self._read(row))
-            if isinstance(self.rows[-1], Trees):
+            if isinstance(self.rows[-1], Trees) and "T" not in self._so_far().names():
                 declarations.guess_shapes(self.scope, self.rows[-1].trees[:1])
-            links.append(self._link(row))
+            links.append(self._guarded_link(row))
         if links:
             self._remember(links)
         return links
@@ -101,6 +101,13 @@ class _ChainJudge:
         """The symbols that a declaration is about: all of a, b, c in "a, b, c > 0"."""
         rows = [read_row(self.scope, replace(self.chain.rows[0], tokens=tokens)) for tokens in self.chain.listed]
         return [name for row in (*rows, self.rows[0]) if isinstance(row, Trees) and (name := as_reference(row.usual))]
+
+    def _guarded_link(self, row: Row) -> Link:
+        """A fault of the checker's own costs one step, and is never blamed on the writer."""
+        try:
+            return self._link(row)
+        except Exception as error:
+            return Link(row, self.rows[-2], self.rows[-1], unsure("checker_failed", error=type(error).__name__))
 
     def _link(self, row: Row) -> Link:
         assert row.sign is not None

@@ -13,7 +13,7 @@ from checker.reading.cues import announces_change
 from checker.reading.tree import Node, free_names
 from checker.topics.meanings import RESCALINGS, filled
 
-_NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed")
+_NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
 
 
 def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outcome:

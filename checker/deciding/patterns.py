@@ -84,6 +84,8 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
         return Fit(bindings, extra_subs, ignored, misfit, literals)
     if pattern.text == "P" and (len(pattern.inputs), bool(pattern.given)) != (len(reference.inputs), bool(reference.given)):
         return None
+    if pattern.text == "P" and (pattern.inputs[0].text.lower() == "x") != (reference.inputs[0].text.lower() == "x"):
+        return None  # P(x|y) is no case of P(y|x)
     for wanted, written in ((pattern.inputs, reference.inputs), (pattern.given, reference.given)):
         if len(wanted) != len(written):
             spare = written[len(wanted) :] if len(written) > len(wanted) else written

@@ -27,7 +27,7 @@ def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool
     scope = Scope([TOPICS[topic]] if topic else [])
     judged = sorted(judge_chains(scope, chains, infer_topics=topic is None), key=lambda pair: pair[0])
     return [
-        to_step(chains[number], number, link, is_first=place == 0)
+        to_step(chains[number], number, link, is_first=place == 0, prove=prove)
         for number, links in judged
         for place, link in enumerate(links)
     ]

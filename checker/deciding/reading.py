@@ -42,6 +42,7 @@ class Reading:
 
         nodes = [node for row in rows for node in row.walk()]
         self.mentioned = {node.text for node in nodes if node.op == "ref"}
+        self.arities = {(node.text, len(node.inputs)) for node in nodes if node.op == "ref"}
         if scope.frozen:
             self.mentioned |= scope.domains.keys()
         self.has_extended_vectors = not self.mentioned.isdisjoint(scope.extended)

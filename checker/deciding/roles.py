@@ -9,8 +9,9 @@ from checker.deciding.naming import judge_naming
 from checker.deciding.optima import is_optimum, judge_optima
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
-from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, name_of, standing
+from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, name_of, standing, usual_reading
 from checker.deciding.trial import Outcome, check, unsure
+from checker.findings import FindingError
 from checker.reading.tree import Node
 from checker.topics.meanings import filled
 
@@ -33,7 +34,7 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         return _guard(scope, statement)
     if (is_optimum(left) or is_optimum(right)) and (verdict := judge_optima(scope, statement)):
         return verdict
-    if sign == ":=" and left.op == "prime" and left.args[0].op == "ref":
+    if left.op == "prime" and left.args[0].op == "ref" and (sign == ":=" or _is_no_gradient(scope, left.args[0], right)):
         left = replace(left.args[0], text=left.args[0].text + "'")
     if name := name_of(scope, left):
         return judge_naming(scope, name, statement)
@@ -41,6 +42,15 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         scope.define(name_of(scope, right) or right, statement.left)
         return Given("definition")
     return judge_equation(scope, statement)
+
+
+def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
+    """J′(w) is a second objective if w is a vector and what it equals is a number."""
+    it = usual_reading(scope, function, right)
+    try:
+        return bool(function.inputs) and it.value(function.inputs[0], {}).rank > it.value(right, {}).rank == 0 and not it.doubts
+    except FindingError:
+        return False
 
 
 def _declaration(scope: Scope, left: Node, sign: str, right: Node) -> Given | Outcome:

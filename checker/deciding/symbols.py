@@ -144,7 +144,7 @@ def _primed(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
 def _unknown_call(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     """A function of which nothing is known: some smooth function of its arguments, different in each world."""
     arguments = reference.inputs + reference.given
-    may_be_product = len(arguments) == 1 and reference.text not in it.scope.flows and reference.text not in "fFP"
+    may_be_product = len(arguments) == 1 and reference.text not in it.scope.flows and reference.text not in "fFPgh"
     if may_be_product and it.choose(f"{reference.text}(…)", ("call", "product")) == "product":
         return product(it.axes, it.value(reference.with_slots(inputs=()), names), it.value(arguments[0], names))
     it.doubt("function_unknown", name=latex(reference))

@@ -144,7 +144,7 @@ def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, se
         return Outcome("fails" if is_meaningless else "unsure", reading, finding=error.finding)
 
 
-_MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix", "index_twice")
+_MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix", "index_twice", "argument_missing")
 
 
 def _outcome(result: Witness | Finding | bool) -> Outcome:
@@ -160,11 +160,13 @@ def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outc
 
     usual = {outcome.reading.topic: outcome.reading for outcome in outcomes if outcome.reading and not outcome.reading.preset}
 
-    def usualness(outcome: Outcome) -> tuple[int, int, bool, bool]:
+    def usualness(outcome: Outcome) -> tuple[int, bool, int, bool, bool]:
         assert outcome.reading is not None
-        uses_values = outcome.conditional and outcome.reading.choices.get("values") == "used"
+        is_numeric = outcome.relation is not None and not outcome.relation.left.tables | outcome.relation.right.tables
+        uses_values = (outcome.conditional or is_numeric) and outcome.reading.choices.get("values") == "used"
+        is_guess = any(doubt.code == "meaning_guessed" for doubt in outcome.reading.doubts) and bool(outcome.reading.preset)
         topic = outcome.reading.topic
-        return usual[topic].unknown_functions, scope.topics.index(topic), outcome.witness is None, not uses_values
+        return usual[topic].unknown_functions, is_guess, scope.topics.index(topic), outcome.witness is None, not uses_values
 
     failed = sorted((outcome for outcome in outcomes if outcome.kind == "fails" and not outcome.carried), key=usualness)
     if not failed:
@@ -184,7 +186,8 @@ def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outc
     doubts = [doubt for doubt in reading.doubts if not (chosen.conditional and doubt.code in conditions.EXPLAINED)]
     if chosen.witness is None and (guessed := [name for table, name in reading.own.items() if not _is_declared(scope, name)]):
         doubts.append(Finding("shape_unknown", {"name": guessed[0]}))
-    for outcome in () if doubts or chosen.conditional else islice(failed, 6):
+    rivals = (outcome for outcome in failed if outcome.reading and outcome.reading.topic is reading.topic)
+    for outcome in () if doubts or chosen.conditional else islice(rivals, 6):
         doubts += _unstated_assumption(scope, outcome)
     return replace(chosen, kind="unsure", finding=doubts[0]) if doubts else chosen
 

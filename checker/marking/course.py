@@ -114,14 +114,22 @@ def exercise_folders(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.glob(f"[!.]*/{EXERCISE_FILE}"))
 
 
-def load_course(folder: Path | None = None) -> Course:
-    """`folder` holds the exercises, or holds `exercises/`, or is one exercise. None: the built-in one."""
-    folder = folder or builtin_folder()
+def find_exercises(folder: Path) -> list[Path]:
+    """`folder` holds the exercises, or holds `exercises/`, or is one exercise."""
     if (folder / EXERCISE_FILE).is_file():
-        found = [folder]
-    else:
-        found = exercise_folders(folder) or exercise_folders(folder / "exercises")
-    if not found:
+        return [folder]
+    return exercise_folders(folder) or exercise_folders(folder / "exercises")
+
+
+def solutions_folder(course: Path) -> Path:
+    """Beside `exercises/`, or among the exercises if their folder has another name."""
+    return (course.parent if course.name == "exercises" else course) / "solutions"
+
+
+def load_course(folder: Path | None = None) -> Course:
+    """Without a folder, the built-in one."""
+    folder = folder or builtin_folder()
+    if not (found := find_exercises(folder)):
         raise FindingError("course_without_exercises", folder=folder)
     exercises = tuple(map(load_exercise, found))
     refuse_repeated_names(exercises)

@@ -75,6 +75,8 @@ def _probabilities(reference: Node, reading: Chooser) -> Node | None:
 
 def _expectations(reference: Node, reading: Chooser) -> Node | None:
     """E_P(f) for the empirical distribution, the model's, or the one with weights w."""
+    if reference.text in ("P", r"\tilde{P}") and not reference.given and [node.text for node in reference.inputs] == ["f"]:
+        return ref("E", (reference.with_slots(inputs=()),), reference.inputs)  # p(f), as Berger writes it
     accented = reference.text in (r"\bar{E}", r"\tilde{E}", r"\hat{E}")
     if not accented and (reference.text != "E" or len(reference.subs) != 1):
         return None
@@ -130,7 +132,7 @@ MAXENT = Topic(
     signs=r"maximum entropy|maxent|log-linear|最大熵|\bIIS\b|迭代尺度|iterative scaling|Z_\{? *\\?[wlt]|[Pp]_\{?(?:w|\\lambda)"
     r"|\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]|f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x[^,=]{0,8}, *y|f\^\{?\\(?:#|sharp)",
     prelude=_prelude,
-    rules=(_probabilities, _expectations, entropies),
+    rules=(_expectations, _probabilities, entropies),
     ruled=("P", r"\tilde{P}", "E", "H"),
     idioms=(_lagrangian_slope, _inner_minimum, cardinality),
     spellings=(_WEIGHTS, (r"\delta", r"\Delta", r"\Delta w", r"\Delta \lambda")),
