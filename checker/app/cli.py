@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from checker.app.authoring import new, verify_course
 from checker.app.check import check
 from checker.app.grade import course_option, grade, gradescope
 from checker.app.options import lang_option, refuse
@@ -50,4 +51,6 @@ def init(folder: Path, course: Path | None, lang: str) -> None:
 main.add_command(check)
 main.add_command(grade)
 main.add_command(gradescope)
+main.add_command(new)
 main.add_command(serve)
+main.add_command(verify_course)

@@ -1,5 +1,7 @@
 """A writer's first use fixes a convention, and later rows of the section are held to it."""
 
+from collections.abc import Sequence
+
 from checker.deciding.claims import Claim
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Scope
@@ -25,7 +27,7 @@ def fix_conventions(scope: Scope, claim: Claim, outcome: Outcome) -> list[Findin
     return remarks
 
 
-def _needs(reading: Interpreter, claim: Claim, key: str, options: list[str]) -> bool:
+def _needs(reading: Interpreter, claim: Claim, key: str, options: Sequence[str]) -> bool:
     rivals = ({**reading.preset, key: option} for option in options if option != reading.choices[key])
     rows = claim.left[:1] + claim.right[:1]
     return all(check_one(Interpreter(reading.scope, reading.topic, preset, rows), claim).kind == "fails" for preset in rivals)

@@ -121,7 +121,7 @@ class Interpreter(Reading):
         if node.bare.is_letter and node.bare.text in names:
             index = self.force(names[node.bare.text], axis).term
         else:
-            letters = {part.text for part in node.walk() if part.is_letter and not part.text.isupper()} & free_names(node)
+            letters = {part.text for part in node.walk() if part.is_letter and not part.text.isupper() and "{" not in part.text} & free_names(node)
             letters -= self.counts | self.indices | ({"y"} & self.topic.meanings.keys())
             self.indices |= letters
             try:

@@ -7,6 +7,7 @@ from checker.deciding import declarations
 from checker.deciding.claims import CHECKABLE, Claim
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
+from checker.deciding.conventions import fix_conventions
 from checker.deciding.equations import starts_flow
 from checker.deciding.naming import remember_result
 from checker.deciding.optima import is_optimum
@@ -132,6 +133,8 @@ class _ChainJudge:
             self.derived = self.derived and isinstance(result, Outcome) and (result.rests_on_conditions or name_of(self.scope, left.usual) is not None) and left.usual.op not in DERIVATIVES
         else:
             link = self._later(row, left, right)
+        if isinstance(link.result, Outcome) and link.claim:
+            link.conventions = fix_conventions(self.scope, link.claim, link.result)
         if not (isinstance(link.result, Outcome) and link.result.kind == "fails") and not link.carried:
             self.anchor, self.since = place, "="
         return link

@@ -153,7 +153,7 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
             options = _usable_options(it, reference, options, names)
         key = latex(reference) if meaning.choice == "*" else meaning.choice
         meaning, found = rivals.get(it.choose(key, options), known[0]) if options[1:] or meaning.choice != "*" else rivals[options[0]]
-    is_guess = meaning.standing == "guess" and meaning.choice not in it.scope.allowed
+    is_guess = meaning.standing == "guess" and it.scope.allowed.keys().isdisjoint((meaning.choice, f"name {reference.text}"))
     if found.misfit == 2 and meaning.table and (it.scope.frozen or (reference.text, len(meaning.pattern.inputs)) in it.arities):
         raise ShapeError("argument_missing", name=latex(reference), full=latex(meaning.pattern))
     if found.misfit and found.extra_subs and meaning.table:

@@ -1,5 +1,7 @@
 """Logistic regression with two classes, and the logistic distribution."""
 
+import re
+
 from checker.reading.tree import Node
 from checker.topics.general import common
 from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, Topic, filled, free, means
@@ -7,16 +9,16 @@ from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, T
 SAMPLE, FEATURE = "#sample", "#feature"
 WEIGHT_LETTERS = ("w", r"\omega", r"\theta", r"\beta", "W", r"\hat{w}", r"\hat{\theta}", r"\hat{\beta}", "w^{*}", r"\theta^{*}")
 INPUT_LETTERS = ("x", r"\hat{x}", r"\tilde{x}", "x^{*}")
-LABELS = {"0/1": Domain(among=(0, 1)), "±1": Domain(among=(-1, 1))}
+LABELS = {"labels_zero_one": Domain(among=(0, 1)), "labels_signed": Domain(among=(-1, 1))}
 _LOG_LIKELIHOOD = r"\sum_i \log P(y_i|x_i)"
 _OBJECTIVES = {
-    "negative log-likelihood": f"-{_LOG_LIKELIHOOD}",
-    "log-likelihood": _LOG_LIKELIHOOD,
-    "mean negative log-likelihood": rf"-\frac{{{_LOG_LIKELIHOOD}}}{{\mathrm{{samples}}}}",
-    "mean log-likelihood": rf"\frac{{{_LOG_LIKELIHOOD}}}{{\mathrm{{samples}}}}",
-    "likelihood": r"\prod_i P(y_i|x_i)",
-    "loss of one sample": r"-\log P(y|x)",
-    "log-likelihood of one sample": r"\log P(y|x)",
+    "as_total_loss": f"-{_LOG_LIKELIHOOD}",
+    "as_log_likelihood": _LOG_LIKELIHOOD,
+    "as_mean_loss": rf"-\frac{{{_LOG_LIKELIHOOD}}}{{\mathrm{{samples}}}}",
+    "as_mean_log_likelihood": rf"\frac{{{_LOG_LIKELIHOOD}}}{{\mathrm{{samples}}}}",
+    "as_likelihood": r"\prod_i P(y_i|x_i)",
+    "as_one_loss": r"-\log P(y|x)",
+    "as_one_log_likelihood": r"\log P(y|x)",
 }
 
 
@@ -71,7 +73,7 @@ def _prelude() -> list[Meaning]:
             meanings.append(free(name, Table("y^{new}", (), domain), "", "labels", option))
     for option, body in _OBJECTIVES.items():
         for name in ("L", "J", "l", r"\ell", r"\mathcal{L}", "E"):
-            meanings.append(means(f"{name}(w) = {body}", "guess", "objective", option))
+            meanings.append(means(f"{name}(w) = {body}", "guess", f"objective {name}", option))
     return meanings
 
 
@@ -90,6 +92,11 @@ def _stacked_labels(reference: Node, reading: Chooser) -> Node | None:
     return None
 
 
+def _called_sigmoid(name: str) -> str:
+    symbol, words = rf"(?<![A-Za-z]){re.escape(name)}(?:\(\w\))?\$?", r"(?:[Ss]igmoid|logistic function|对数几率函数)"
+    return rf"{symbol} ?(?:is|be|denotes|为|是|表示)[^.。$]{{0,12}}{words}|{words}(?: function| ?函数)? ?\$?{symbol}"
+
+
 LOGISTIC = Topic(
     "logistic",
     signs=r"logistic(?! distribution)|sigmoid|逻辑(?:斯[谛蒂特])?回归|对数几率|log-odds|\\sigma *(?:\\left)?\(|σ\(|\\pi *(?:\\left)?\("
@@ -99,8 +106,9 @@ LOGISTIC = Topic(
     spellings=(WEIGHT_LETTERS, INPUT_LETTERS),
     sizes={"N": SAMPLE, "m": SAMPLE, "n": SAMPLE, "M": SAMPLE, "D": FEATURE},
     conventions={
-        ("labels", "0/1"): r"\{ *0 *, *1 *(?:\\right)?\\?\}|\{ *1 *, *0 *\\?\}|\b0/1\b|0 (?:or|and) 1|0 ?[或和与] ?1",
-        ("labels", "±1"): r"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1 ?(?:or|and|或|和|/) ?\+?1|1 ?(?:or|and|或|和|/) ?[-−]1",
+        ("labels", "labels_zero_one"): r"\{ *0 *, *1 *(?:\\right)?\\?\}|\{ *1 *, *0 *\\?\}|\b0/1\b|0 (?:or|and) 1|0 ?[或和与] ?1",
+        ("labels", "labels_signed"): r"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1 ?(?:or|and|或|和|/) ?\+?1|1 ?(?:or|and|或|和|/) ?[-−]1",
+        **{(f"name {name}", "the topic's"): _called_sigmoid(name) for name in ("g", r"\phi", "S")},
         ("layout", "rows"): r"\^\{ *[Nm] *\\times *\(?[dDnp]\b",
         ("layout", "columns"): r"\^\{ *[dDp] *\\times *[Nnm]\b",
     },

@@ -42,7 +42,7 @@ def _one_hot_column(reference: Node, reading: Chooser) -> Node | None:
 SOFTMAX = Topic(
     "softmax",
     signs=r"softmax|multinomial|multi-?class|one-hot|多项|多类|多分类|[Yy] *= *[kKcj] *(?:\||\\mid)|K *- *1|\^\{?K\b"
-    r"|(?:w|\\theta)\}?_\{?[kc]\}? *(?:\\cdot|\^)",
+    r"|(?:w|\\theta)\}?_\{?(?:[kc]\}? *(?:\\cdot|\^)|[jl]\}?\^\{?(?:T|\\top))",
     prelude=_prelude,
     rules=(_one_hot_column,),
     spellings=(WEIGHT_LETTERS, INPUT_LETTERS),

@@ -5,10 +5,12 @@ draws, cases      the inputs: drawn by hypothesis (strategies), stored, then sca
 reference         what the right and the wrong versions return
 statements        a student's file, cut up and compiled; sources picks the file and the statements to run
 judge             runs them in the sandbox, then compare, mistakes and feedback make the mark
+validation        faults of the author's, for `verify-course`
 """
 
 from checker.marking.code.part import CodePart
 from checker.marking.code.parts import mark_code_parts, reference_for
+from checker.marking.code.validation import validate_code_part
 from checker.sandbox.canary import isolation
 
-__all__ = ["CodePart", "isolation", "mark_code_parts", "reference_for"]
+__all__ = ["CodePart", "isolation", "mark_code_parts", "reference_for", "validate_code_part"]

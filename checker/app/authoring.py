@@ -1,0 +1,82 @@
+"""`stepcheck new` and `stepcheck verify-course`: the commands of an exercise's author."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from checker.app.options import lang_option, refuse
+from checker.findings import FindingError
+from reports import message
+
+if TYPE_CHECKING:
+    from checker.app.authoring_verify import Problem
+
+FAULTY = 1
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--course", type=_PATH, default=".", metavar="DIR", help="The course's folder.  [default: here]"
+)
+@lang_option
+def new(name: str, course: Path, lang: str) -> None:
+    """Lay out a new exercise and its solution, as a small working example to edit. Overwrites nothing."""
+    from checker.app.authoring_layout import lay_out_exercise
+
+    try:
+        exercise, solution = lay_out_exercise(name, course, lang)
+    except FindingError as error:
+        refuse(error, lang)
+    except OSError as error:
+        refuse(FindingError("output_unwritten", file=error.filename or course, reason=error.strerror), lang)
+    click.echo(
+        message("exercise_ready", {"exercise": exercise, "solution": solution, "course": course}, lang)
+    )
+
+
+@click.command("verify-course")
+@click.argument("folder", metavar="[DIR]", type=_PATH, default=".")
+@click.option("--solutions", type=_PATH, metavar="DIR", help="The worked answers.  [default: solutions/]")
+@lang_option
+def verify_course(folder: Path, solutions: Path | None, lang: str) -> None:
+    """Check a course, or one exercise: solutions earn full marks, and stubs and bare jumps earn none.
+
+    Exits with 0 if all is well, 1 if something is to be mended, and 2 if the call is unusable.
+    """
+    from checker.app.authoring_verify import verify
+
+    total = faulty = 0
+    try:
+        for name, summary, problems in verify(folder, solutions):
+            total, faulty = total + 1, faulty + bool(problems)
+            _show(f"{'✗' if problems else '✓'} {name}  {message(summary.code, summary.values, lang)}")
+            for problem in problems:
+                _show_problem(problem, lang)
+    except FindingError as error:
+        refuse(error, lang)
+    _show(message("course_faulty" if faulty else "course_sound", {"total": total, "faulty": faulty}, lang))
+    sys.exit(FAULTY if faulty else 0)
+
+
+def _show_problem(problem: "Problem", lang: str) -> None:
+    from textwrap import indent
+
+    import msgspec
+
+    from reports import worded
+    from reports.terminal import part_text
+
+    _show("  " + message(problem.finding.code, problem.finding.values, lang))
+    if problem.mark:
+        mark = worded(msgspec.to_builtins(problem.mark), lang)
+        _show(indent(part_text(problem.finding.values["part"], mark, lang).plain, "    "))
+
+
+def _show(text: str) -> None:
+    from checker.app.console import printable
+
+    click.echo(printable(text))
