@@ -3,15 +3,23 @@
 from collections.abc import Iterable, Sequence
 
 from checker.deciding.statements import Given
+from checker.deciding.trial import Outcome
 from checker.findings import Finding
 from checker.marking.marks import Mark
-from checker.marking.written.form import operation
 from checker.marking.written.mistakes import named_mistakes
 from checker.marking.written.outcomes import earned, in_doubt
-from checker.marking.written.probe import Probe, up_to_factor
+from checker.marking.written.probe import Probe, is_constant, up_to_factor
 from checker.marking.written.routes import Route, find_route
 from checker.marking.written.work import Learnt, Line, Work, first_line
-from checker.marking.written.working import Working, is_written_alike, pieces, working_in
+from checker.marking.written.working import (
+    Key,
+    Working,
+    has_derivative,
+    is_written_alike,
+    pieces,
+    summands,
+    working_in,
+)
 from checker.marking.written_parts import DerivationPart
 
 _SLIP = 0.5  # of the points; stopping short costs as much
@@ -19,12 +27,16 @@ _SLIP = 0.5  # of the points; stopping short costs as much
 
 def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[Mark, Probe | None]:
     route = find_route(part, work, learnt)
+    if not route.shortfall and not _slips(route.lines) and not _is_carried(route):
+        for line in work.lines:
+            if line not in route.lines:
+                work.excuse(line)
     slips = _slips(work.lines)
     waypoint = Finding("waypoint", {"waypoint": part.waypoints[0]})
     doubtful = [line for line in route.lines if line.is_doubtful]
     if route.last and not route.shortfall and not slips and not doubtful:
         claim, outcome = work.compare(route.value, route.last)
-        if outcome.kind == "unsure" or (outcome.kind == "fails" and _rests_on_earlier_slip(route)):
+        if outcome.kind == "unsure" or (outcome.kind == "fails" and _is_carried(route)):
             return in_doubt(
                 part, Finding("result_in_doubt" if outcome.kind == "unsure" else "rests_on_slip")
             ), None
@@ -63,29 +75,33 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
     return mark, None if route.shortfall or slips else route.last
 
 
-def _rests_on_earlier_slip(route: Route) -> bool:
-    outcomes = [link.result for line in route.lines for link in line.links]
-    return any(getattr(outcome, "carried", False) for outcome in outcomes)
+def _is_carried(route: Route) -> bool:
+    """Whether the rows up to the end build on a wrong result from elsewhere."""
+    links = [
+        link
+        for line in route.lines
+        for link, row in zip(line.links, line.rows[1:], strict=False)
+        if row and not is_constant(row.values or ())
+    ]
+    return any(isinstance(link.result, Outcome) and link.result.carried for link in links)
 
 
 def _slips(lines: Sequence[Line]) -> int:
-    """The wrong steps, less those that only take up the wrong result of an earlier chain."""
+    """The wrong steps, less those that repeat an earlier one or take up an earlier chain's wrong result."""
     count = 0
-    wrong_results: set[tuple[str, ...]] = set()
+    meaningless: list[Finding] = []
+    wrong_results: set[Key] = set()
     for line in lines:
-        wrong = (
-            [row for row, verdict in zip(line.rows[1:], line.verdicts, strict=True) if verdict == "wrong"]
-            if "wrong" in line.verdicts
-            else []
-        )
-        inherits = bool(
-            wrong
-            and wrong[0]
-            and wrong_results
-            and any(piece.key in wrong_results for piece in pieces(wrong[0]))
-        )
-        count += len(wrong) - inherits
-        if wrong and (last := line.rows[-1]) and last.values:
+        places = [place for place, verdict in enumerate(line.verdicts) if verdict == "wrong"]
+        for place in places:
+            row, result = line.rows[place + 1], line.links[place].result
+            finding = result.finding if isinstance(result, Outcome) else None
+            is_taken_up = (
+                place == places[0] and row and any(piece.key in wrong_results for piece in pieces(row))
+            )
+            count += not (is_taken_up or finding in meaningless)
+            meaningless += [finding] if finding else []
+        if places and (last := line.rows[-1]) and last.values:
             wrong_results.add(up_to_factor(last.values))
     return count
 
@@ -117,7 +133,7 @@ def _rows(lines: Iterable[Line]) -> list[Probe]:
 
 
 def _differentiates(rows: Iterable[Probe]) -> bool:
-    return any(operation(node) == "derivative" for row in rows for node in row.walk())
+    return any(has_derivative(row, row.tree) for row in rows)
 
 
 def _is_calculation(line: Line, route: Route) -> bool:
@@ -131,13 +147,13 @@ def _is_calculation(line: Line, route: Route) -> bool:
     return not is_restated and not all(is_written_alike(rows[0], row) for row in rows[1:])
 
 
-def _feeding(lines: Sequence[Line], keys: set[tuple[str, ...]]) -> list[Line]:
+def _feeding(lines: Sequence[Line], keys: set[Key]) -> list[Line]:
     """The side calculations that work out one of these values, or a piece of another that does."""
     used: list[Line] = []
     keys = set(keys)
     for line in [*reversed(lines), *lines]:
         rows = _rows([line])
-        if line not in used and any(row.values and up_to_factor(row.values) in keys for row in rows):
+        if line not in used and any(not keys.isdisjoint(summands(row)) for row in rows):
             used.append(line)
             keys |= {piece.key for row in rows for piece in pieces(row)}
     return used

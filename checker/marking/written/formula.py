@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from checker.deciding.statements import Given
+from checker.deciding.trial import unsure
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.form import flaw, size
@@ -36,6 +37,9 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
         key=lambda offer: (offer.is_named and not offer.flaw, not _is_aside(offer), not offer.flaw),
     )
     claim, outcome = work.compare(work.subject, offer.row)
+    for line in work.lines:
+        if not any(other.line is line and (other.is_named or other is offer) for other in offers):
+            work.excuse(line)
     if outcome.kind == "holds" and not offer.flaw:
         rivals = [
             other
@@ -51,6 +55,8 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
         return _unread(part, later[-1]), None
     if outcome.kind == "holds" and offer.flaw:
         return earned(part, 0, offer.flaw), None
+    if outcome.kind == "fails" and offer.flaw and (foreign := _foreign(work, offer)):
+        outcome = unsure("symbol_unknown", name=foreign)
     if "wrong" not in offer.line.verdicts:
         work.show(offer.line, offer.row, claim, outcome)
     hints = named_mistakes(work, part, offer.row)
@@ -66,6 +72,7 @@ def _offer(part: FormulaPart, work: Work, line: Line) -> _Offer | None:
     count = next(
         (place for place, sign in enumerate(line.signs) if sign not in (*EQUALS, "≈")), len(line.signs)
     )
+    count = count or int(line.signs == [""])  # all that it says is a number, as in H = 0
     rows = [row for row in line.rows[: count + 1] if row]
     if not rows or line.chain.is_range or (line.links and not count and size(rows[0]) < _LEAST_SIZE):
         return None
@@ -87,6 +94,12 @@ def _is_aside(offer: _Offer) -> bool:
         return False
     others = [trees.usual for other in line.work.lines if other is not line for trees in other.trees if trees]
     return line.chain.cue == "where" or any(line.rows[0].tree.text in tree.names() for tree in others)
+
+
+def _foreign(work: Work, offer: _Offer) -> str | None:
+    """A symbol that neither the statement nor the student defines. It may stand for something right."""
+    tables = offer.row.reading.own.values()
+    return next((name for name in tables if name not in work.setting.letters), None)
 
 
 def _is_right(work: Work, offer: _Offer) -> bool:

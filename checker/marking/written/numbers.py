@@ -17,7 +17,7 @@ from checker.marking.written.mistakes import explained
 from checker.marking.written.outcomes import earned, in_doubt
 from checker.marking.written.setting import Setting
 from checker.marking.written.stated_values import Stated, stated_values
-from checker.marking.written.value_names import distance
+from checker.marking.written.value_names import distance, spellings
 from checker.marking.written_parts import Formulas, NumberPart, each
 from checker.reading.tree import Node, ref
 
@@ -136,6 +136,7 @@ def _offers(
 ) -> tuple[dict[str, list[Stated]], list[Stated]]:
     """What is stated of each name, under its closest spelling; and the numbers that belong to none."""
     claims: dict[str, list[tuple[int, Stated]]] = {name: [] for name in names}
+    stems = {spelling.stem for name in names for spelling in spellings(name)}
     spare = []
     for one in stated:
         if not one.amounts:
@@ -149,8 +150,8 @@ def _offers(
         if (least < 2 and closest) or (least == 2 and len(closest) == 1):
             for name in closest:
                 claims[name].append((least, one))
-        elif least >= 2:
-            spare.append(one)
+        elif least == 2 or (least > 2 and stems.isdisjoint(name.stem for name in one.names)):
+            spare.append(one)  # but P(0|x) is no candidate for P(1|x)
     offers = {}
     for name, found in claims.items():
         # Of P_0(1|a) and then P_1(1|a), the later is the result.

@@ -82,18 +82,20 @@ class Probe:
         self, scope: Scope, statement: Scope, tree: Node, choices: Mapping[str, str] | None = None
     ) -> None:
         self.scope, self.statement, self.tree = scope, statement, tree
-        self.problem: FindingError | None = None
-        self.reading = _Recorder(scope, scope.topics[0], choices or {}, [tree])
-        self.reading.read = {}
-        self.tensor: Tensor | None = None
         self._values: dict[int, Values | None] = {}
+        # A row with a slip such as a dropped argument may still be working, so it is read as in free notes.
+        self.tensor = self._read(scope, choices or {}) or self._read(
+            replace(scope, frozen=False), choices or {}
+        )
+
+    def _read(self, scope: Scope, choices: Mapping[str, str]) -> Tensor | None:
+        self.reading = _Recorder(scope, scope.topics[0], choices, [self.tree])
+        self.reading.read = {}
         scope.budget.refill()
         try:
-            self.tensor = self.reading.value(tree, {})
-        except FindingError as error:
-            self.problem = error
-        except RecursionError:
-            self.problem = FindingError("too_deep")
+            return self.reading.value(self.tree, {})
+        except (FindingError, RecursionError):
+            return None
 
     @cached_property
     def layout(self) -> Layout:
@@ -109,6 +111,10 @@ class Probe:
     def key(self) -> tuple[str, ...] | None:
         """Shared by rows of equal value, and by a vector and its general entry."""
         return rounded(self.values) if self.values else None
+
+    @property
+    def free_indices(self) -> list[str]:
+        return sorted(map(str, self.tensor.at(*[ONE] * self.tensor.rank).free)) if self.tensor else []
 
     def values_at(self, node: Node) -> Values | None:
         """The values of a piece of the row; of a vector or matrix, those of its first entry."""

@@ -1,8 +1,8 @@
 """Which rows of a derivation lead from its start, and whether one of them is the end that was asked for."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from checker.findings import Finding
 from checker.marking.written.form import flaw
@@ -38,8 +38,8 @@ def _from_expression(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
     # A lone expression in a sentence can be a conclusion, but not before the calculation is done.
     done = max((place for place, line in enumerate(lines) if line.links), default=0)
     lines = [line for place, line in enumerate(lines) if line.links or place >= done]
-    rows = [row for line in lines for row in line.rows if row and row.key in reached]
-    has_slip = any("wrong" in line.verdicts for line in lines)
+    rows = [row for line in lines for row in line.rows if row and (row.key in reached or not row.key)]
+    has_slip = any("wrong" in line.verdicts for line in work.lines)
     results = [result for result in map(work.probe, learnt.results) if goal and result.key == goal.key]
 
     def shortfall(row: Probe) -> Finding | None:
@@ -54,6 +54,8 @@ def _from_expression(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
         return None if is_goal else Finding("goal_not_reached")
 
     ends = [row for row in rows if not is_written_alike(row, start)]
+    if goal is None and not is_constant(start.values or ()):  # "so the gradient is 0 at the optimum"
+        ends = [row for row in ends if not is_constant(row.values or ())]
     last = next((row for row in reversed(ends) if not shortfall(row)), ends[-1] if ends else None)
     missing = shortfall(last) if last else Finding("goal_not_reached")
     defined = work.setting.scope.definitions(start.tree) if start.tree.op == "ref" else []
@@ -67,7 +69,7 @@ def _reached(lines: Sequence[Line], start: Probe, relation: str) -> set[object]:
     edges: list[tuple[object, object]] = []
     for line in lines:
         known = [(place, row) for place, row in enumerate(line.rows) if row and row.values]
-        for (before, left), (after, right) in itertools.pairwise(known):
+        for (before, left), (after, right) in pairwise(known):
             signs = set(line.signs[before:after]) - {*EQUALS, "≈"}
             is_slip = relation != "=" and "wrong" in line.verdicts[before:after]
             if "" not in signs and (is_slip or signs <= set(onward)):

@@ -67,7 +67,11 @@ def setting_of(topic: str | None, *givens: tuple[str, ...], asked: tuple[str, ..
             letters |= statement.names()
             declarations.guess_shapes(scope, [statement])
             _state(scope, statement, defined)
-    return Setting(scope, frozenset(letters.union(*(_read(scope, latex).names() for latex in asked))))
+    letters.update(*(_read(scope, latex).names() for latex in asked))
+    for letter in letters:  # the topic's meaning is certain here, unless it is only a guess
+        is_known = any(one.standing != "guess" for one in scope.topics[0].meanings.get(letter, []))
+        scope.allowed[f"name {letter}"] = ("the topic's" if is_known else "its own",)
+    return Setting(scope, frozenset(letters))
 
 
 def _state(scope: Scope, statement: Node, defined: dict[Node, tuple[Node, ...]]) -> None:
@@ -112,7 +116,10 @@ def _declare(scope: Scope, left: Node, sign: str, right: Node) -> None:
         return
     # Of the topic's rival conventions for this symbol, only the one with the declared values is left.
     for meaning in scope.topics[0].meanings.get(symbol.text, []):
-        if meaning.table and meaning.table.domain == scope.domains.get(symbol.text) and fit(meaning, symbol):
+        found = fit(meaning, symbol)
+        is_exact = found and not found.misfit and not found.extra_subs
+        if is_exact and meaning.table and meaning.table.domain == scope.domains.get(symbol.text):
             scope.allowed[meaning.choice] = (meaning.option,)
     if symbol.inputs:
         scope.domains.pop(symbol.text, None)  # P(y|x) > 0 says nothing of the letter P alone
+        scope.shapes.pop((symbol.text, len(symbol.subs)), None)

@@ -1,7 +1,7 @@
 """Whether the sign of a row is plain from its form, by carrying an interval up its tree."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from math import exp, inf, log, sqrt
 from typing import NamedTuple
@@ -20,22 +20,18 @@ class Interval(NamedTuple):
     def is_positive(self) -> bool:
         return self.low > 0 or (self.low == 0 and self.is_open)
 
-    @property
-    def is_point(self) -> bool:
-        return self.low == self.high
-
 
 ANY = Interval(is_open=True)
 _FUNCTIONS = {
     "cosh": Interval(1),
-    "abs": Interval(0),
     "tanh": Interval(-1, 1, True),
     "pi": Interval(3, 4, True),
 }
-_RISING = {
+_RISING: dict[str, Callable[[float], float]] = {
     "exp": lambda x: exp(x) if x < 700 else inf,
     "log": lambda x: log(x) if x > 0 else -inf,
-    "sqrt": lambda x: sqrt(max(x, 0)),
+    "sqrt": sqrt,
+    "abs": abs,
 }
 
 
@@ -43,7 +39,8 @@ def is_plainly(row: Probe, sign: str) -> bool:
     if row.tensor is None or row.values is None:
         return False
     try:
-        found = _Bounds(row).of(row.tensor.at(*(fresh_variable() for _ in row.tensor.axes)))
+        bounds, term = _Bounds(row), row.tensor.at(*(fresh_variable() for _ in row.tensor.axes))
+        found = bounds.of(term) if all(map(bounds.is_defined, term.walk())) else ANY
     except FindingError:
         return False
     if sign[0] == "<":
@@ -78,6 +75,14 @@ class _Bounds:
     def __init__(self, row: Probe) -> None:
         self.row = row
 
+    def is_defined(self, term: Term) -> bool:
+        """A root or logarithm of something whose sign is not plain would only assume that sign."""
+        is_root = term.op == "pow" and not (term.args[1].op == "num" and isinstance(term.args[1].data, int))
+        return (
+            not (is_root or (term.op == "fn" and term.data in ("sqrt", "log")))
+            or self.of(term.args[0]).low >= 0
+        )
+
     def of(self, term: Term) -> Interval:
         match term.op:
             case "num":
@@ -90,6 +95,10 @@ class _Bounds:
                 return self._product(term)
             case "pow":
                 return self._power(*term.args)
+            case "fn" if term.data in ("abs", "sqrt") and not self.of(term.args[0]).is_positive:
+                return (
+                    Interval(0) if term.args[0].op == "sum" and term.data == "sqrt" else ANY
+                )  # a norm, or no proof
             case "fn" if term.data in _RISING:
                 low, high, is_open = self.of(term.args[0])
                 return Interval(_RISING[term.data](low), _RISING[term.data](high), is_open)

@@ -1,9 +1,10 @@
 """The numbers in an answer, each with the name that it is given: in a formula, a sentence or a table."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import pairwise
 
 from checker.deciding.judge import Link, read_row
 from checker.deciding.scope import Scope
@@ -18,6 +19,7 @@ from checker.reading.rows import Trees
 from checker.reading.tokens import Token
 from checker.reading.tree import Node
 
+_EQUALS = ("=", "≈", ":=", "≡", "←")
 _ALTERNATIVE = re.compile(r"(?:\bor|\bmaybe|\bperhaps|或者?是?|还是)\W*$")
 _CELL_BORDER = re.compile(r"\$[^$]*\$|\([^()]*\)|\\\||(\|)")
 
@@ -49,10 +51,10 @@ def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
         *read_chains(answer.passages),
         *(piece for chain in bare_chains(answer.passages) for piece in _listed(chain)),
     ]
-    found = [stated for chain in chains for stated in _read(scope, chain)]
+    found = [stated for chain in chains for run in _equalities(chain) for stated in _read(scope, run)]
     found.sort(key=lambda stated: stated.place)
     _name_cells(found)
-    for before, stated in itertools.pairwise(found):
+    for before, stated in pairwise(found):
         if not stated.names and not stated.is_about_something and _goes_with(before, stated):
             stated.names = before.names
     return found
@@ -71,17 +73,22 @@ def _listed(chain: Chain) -> Iterator[Chain]:
         yield replace(chain, rows=[replace(row, tokens=tokens)], before="" if place else chain.before)
 
 
+def _equalities(chain: Chain) -> Iterator[Chain]:
+    """The runs of equal rows in a chain. A mere bound, as in "… < 0.5", states no value."""
+    starts = [place for place, row in enumerate(chain.rows) if not row.sign or row.sign.text not in _EQUALS]
+    for start, stop in pairwise([*starts, len(chain.rows)]):
+        if stop - start > 1 or len(starts) == 1:
+            yield replace(chain, rows=chain.rows[start:stop])
+
+
 def _read(scope: Scope, chain: Chain) -> Iterator[Stated]:
     rows = [row for row in chain.rows if row.tokens or row.problem]
-    sides = [read_row(scope, row) for row in rows]
+    sides = [read_row(scope, _without_percent(row)) for row in rows]
     trees = [side.usual if isinstance(side, Trees) else None for side in sides]
     links = [
         Link(row, left, right, Given("value") if isinstance(right, Trees) else right)
         for row, left, right in zip(rows[1:], sides, sides[1:], strict=False)
     ]
-    if any(row.sign and row.sign.text not in ("=", "≈", ":=", "≡", "←") for row in rows):
-        yield Stated(chain, links=links, is_about_something=True)
-        return
     amounts = [tree and amount_of(scope, tree) for tree in trees]
     names = [
         name
@@ -106,6 +113,16 @@ def _read(scope: Scope, chain: Chain) -> Iterator[Stated]:
             trees[0], tuple(tree for tree, amount in zip(trees, amounts, strict=True) if tree and amount)[:1]
         )
     yield Stated(chain, names, [amount for amount in amounts if amount], links, is_unread, is_about_something)
+
+
+def _without_percent(row: Row) -> Row:
+    """42.56% as 0.4256, which keeps the count of its decimals."""
+    digits = [token for token in row.tokens if not token.is_sign("%")]
+    if len(digits) != 1 or digits[0].kind != "num":
+        return row
+    is_percent = re.match(r" ?\\?%", row.formula.passage.text[digits[0].end : digits[0].end + 3])
+    text = f"{Decimal(digits[0].text).scaleb(-2):f}"
+    return replace(row, tokens=[replace(digits[0], text=text)]) if is_percent else row
 
 
 def _entries(tree: Node) -> tuple[Node, ...]:

@@ -1,27 +1,29 @@
 """An answer's chains, judged in the setting of its part."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
 from checker.deciding.claims import Claim
 from checker.deciding.judge import Link, read_row
-from checker.deciding.proofread import judge_chains
-from checker.deciding.scope import Condition, Scope
-from checker.deciding.statements import Given, name_of, standing
+from checker.deciding.scope import Condition
+from checker.deciding.statements import Given
 from checker.deciding.steps import to_step, verdict_of
-from checker.deciding.trial import Outcome, check
-from checker.findings import Step
+from checker.deciding.trial import Outcome, check, unsure
+from checker.findings import Finding, Step
 from checker.marking.answer import Answer
 from checker.marking.written.bare import bare_chains
+from checker.marking.written.form import operation
+from checker.marking.written.judging import judge, restore
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
 from checker.reading.chains import Chain, Row, read_chains
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
-from checker.reading.tree import Node, free_names, ref
+from checker.reading.tree import Node, ref
 from checker.topics.meanings import Meaning
 
 EQUALS = ("=", "≡", ":=", "=:")
@@ -62,10 +64,10 @@ class Line:
 
     @property
     def signs(self) -> list[str]:
-        """The sign before each row but the first; empty where a chain sets what it found to 0."""
+        """The sign before each row but the first; empty where that row is only assumed, as in "… = 0"."""
+        assumed = (Given("condition"), Given("value"))
         return [
-            "" if (link.result == Given("condition") and place) or not link.row.sign else link.row.sign.text
-            for place, link in enumerate(self.links)
+            link.row.sign.text if link.row.sign and link.result not in assumed else "" for link in self.links
         ]
 
     @property
@@ -81,7 +83,7 @@ class Work:
     """`subject` is the LaTeX of the target or start, which an answer that begins with `=` leaves out."""
 
     def __init__(self, setting: Setting, answer: Answer, subject: str, learnt: Learnt) -> None:
-        self.setting, self.answer = setting, answer
+        self.setting = setting
         self.subject = setting.read(subject)
         chains = read_chains(answer.passages)
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
@@ -91,14 +93,8 @@ class Work:
         scope = setting.scope.copy()
         if self.subject.op == "rel":
             scope.assume(Condition(self.subject.args[0], self.subject.args[1], 0))
-        self.conditions = list(scope.contexts)
-        named = self._free_names(scope, chains, learnt)
-        for chain in chains if scope.contexts else ():
-            chain.cue = chain.cue or "consequence"
-        judged = dict(judge_chains(scope, chains))
-        self.lines = [Line(self, chain, judged[number]) for number, chain in enumerate(chains)]
-        for number in named:
-            judged[number][0].result = Given("definition")
+        judged = judge(scope, setting.letters, chains, learnt.meanings)
+        self.lines = [Line(self, chain, links) for chain, links in zip(chains, judged, strict=True)]
         self.meanings = tuple(
             meaning
             for name, meanings in scope.meanings.items()
@@ -108,49 +104,23 @@ class Work:
         # Results are compared under the statement and the student's names, not under what they assumed.
         self.scope = setting.scope.copy()
         self.scope.shapes = scope.shapes
-        _restore(self.scope, [meaning for meaning in self.meanings if not meaning.choice])
-
-    def _free_names(self, scope: Scope, chains: Sequence[Chain], learnt: Learnt) -> list[int]:
-        """Let the student define what the statement does not use, even if the topic has a meaning for it.
-
-        Names from earlier parts stay until they are defined anew. Returns the chains that define.
-        """
-        heads = {chain.rows[0].tokens[0].text for chain in chains if _equates(chain) and _name(scope, chain)}
-        _restore(scope, [m for m in learnt.meanings if m.choice or m.pattern.text not in heads])
-        named, seen = [], set()
-        for number, chain in enumerate(chains):
-            name = _name(scope, chain) if _equates(chain) else None
-            if (
-                name is None
-                or (name.text, len(name.subs)) in seen
-                or standing(scope, name) in ("new", "firm", "own")
-            ):
-                continue
-            seen.add((name.text, len(name.subs)))
-            body = read_row(scope, chain.rows[1])
-            if not isinstance(body, Trees) or name.text in body.usual.names() or not free_names(body.usual):
-                continue
-            if name.text not in self.setting.letters or Probe(scope, scope, name).tensor is None:
-                scope.define(name, body.trees)
-                named.append(number)
-        return named
+        restore(self.scope, [meaning for meaning in self.meanings if not meaning.choice])
 
     def probe(self, tree: Node) -> Probe:
         return Probe(self.scope, self.setting.scope, tree)
 
     def compare(self, stated: Node, row: Probe) -> tuple[Claim, Outcome]:
-        """Whether a row equals a formula of the statement's, or is its general entry."""
-        claims = [
-            Claim((tree,), "=", (row.tree,), derived=bool(self.scope.contexts))
-            for tree in _entries(stated, row)
-        ]
-        outcomes = []
-        for claim in claims:
+        """Whether a row equals a formula of the statement's, with any index letters, or its general entry."""
+        derived = bool(self.scope.contexts)
+        tried = []
+        for tree in _versions(self.setting.probe(stated), row):
             self.scope.budget.refill()
-            outcomes.append(check(self.scope, claim))
-            if outcomes[-1].kind == "holds":
-                return claim, outcomes[-1]
-        return claims[0], outcomes[0]
+            claim = Claim((tree,), "=", (row.tree,), derived=derived)
+            tried.append((claim, outcome := check(self.scope, claim)))
+            if outcome.kind == "holds":
+                is_either = any(node.op == "neg" and node.text for node in row.walk())
+                return claim, unsure("plus_or_minus") if is_either else outcome
+        return tried[0]
 
     def show(self, line: Line, row: Probe, claim: Claim, outcome: Outcome) -> None:
         """Put a comparison in place of the step that leads to the row, for the student to see."""
@@ -159,8 +129,17 @@ class Work:
         if written.sign is None:
             start = written.tokens[0].start
             written = replace(written, sign=Token("rel", "=", start, start))
-        link = Link(written, Trees(claim.left), Trees(claim.right), outcome, claim)
-        line.links[max(place - 1, 0) : place] = [link]
+        left = line.trees[max(place - 1, 0)] or Trees(claim.left)
+        line.links[max(place - 1, 0) : place] = [Link(written, left, Trees(claim.right), outcome, claim)]
+
+    def excuse(self, line: Line) -> None:
+        """A sentence may speak of a special case, as in "when p_i = y_i". That is no step, and no slip."""
+        is_in_sentence = line.chain.formula.style != "display" and re.search(r"\w", _sentence_around(line))
+        result = line.links[0].result if len(line.links) == 1 else None
+        if is_in_sentence and isinstance(result, Outcome) and result.kind == "fails":
+            nodes = [node for row in line.rows if row for node in row.walk()]
+            if not any(operation(node) == "derivative" for node in nodes):
+                line.links[0].result = replace(result, kind="unsure", finding=Finding("remark"))
 
     def steps(self, prove: bool) -> list[Step]:
         return [
@@ -170,27 +149,24 @@ class Work:
         ]
 
 
-def _restore(scope: Scope, meanings: Sequence[Meaning]) -> None:
-    for meaning in meanings:
-        scope.meanings.setdefault(meaning.pattern.text, []).append(meaning)
+def _versions(stated: Probe, row: Probe) -> Iterator[Node]:
+    """The stated formula; then with the row's index letters for its own, or as those of an entry."""
+    yield stated.tree
+    if stated.tensor is None or row.tensor is None:
+        return
+    mine, theirs = stated.free_indices, row.free_indices
+    if len(theirs) != len(mine) + stated.tensor.rank - row.tensor.rank or not 0 < len(theirs) <= 3:
+        return
+    for order in permutations(theirs):
+        letters = {ref(old): ref(new) for old, new in zip(mine, order, strict=False)}
+        renamed, entry = stated.tree.rewritten(letters.get), order[len(mine) :]
+        if entry or renamed != stated.tree:
+            yield Node("index", "", (renamed, *map(ref, entry))) if entry else renamed
 
 
-def _equates(chain: Chain) -> bool:
-    sign = chain.rows[1].sign if chain.rows[1:] else None
-    return sign is not None and sign.text in ("=", ":=", "≡") and not chain.is_range
-
-
-def _name(scope: Scope, chain: Chain) -> Node | None:
-    head = read_row(scope, chain.rows[0])
-    return name_of(scope, head.usual) if isinstance(head, Trees) else None
-
-
-def _entries(stated: Node, row: Probe) -> Iterator[Node]:
-    yield stated
-    if row.tensor is not None and not row.tensor.rank:
-        letters = sorted(str(letter) for letter in row.tensor.at().free)
-        for order in permutations(letters) if 0 < len(letters) <= 2 else ():
-            yield Node("index", "", (stated, *map(ref, order)))
+def _sentence_around(line: Line) -> str:
+    formula = line.chain.formula
+    return formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
 
 
 def first_line(row: Row) -> str:

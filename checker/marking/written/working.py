@@ -34,12 +34,22 @@ class Piece:
 
     @cached_property
     def has_derivative(self) -> bool:
-        return any(operation(inner) == "derivative" for node in self.nodes for inner in self.row.walk(node))
+        return any(has_derivative(self.row, node) for node in self.nodes)
+
+    @cached_property
+    def functions(self) -> set[str | None]:
+        """σ(z)² has the value of (1+e^{-z})^{-2}, but shows no exponential."""
+        found = {operation(inner) for node in self.nodes for inner in self.row.walk(node)}
+        return set() if self.has_derivative else found & {"exp", "log"}
 
     @cached_property
     def writing(self) -> tuple[Key, list[Key]]:
         """The same for pieces that differ only in spelling, order, brackets and constants."""
         return self.key, sorted(atom for node in self.nodes for atom in _atoms(self.row, node))
+
+
+def has_derivative(row: Probe, node: Node) -> bool:
+    return any(operation(inner) == "derivative" for inner in row.walk(node))
 
 
 def _atoms(row: Probe, node: Node) -> Iterator[Key]:
@@ -96,7 +106,7 @@ def _combined(row: Probe, operands: Sequence[Operand], kind: str) -> Values | No
 
 def _subsets(operands: Sequence[Operand]) -> Iterator[tuple[Operand, ...]]:
     most = len(operands) if len(operands) <= _MOST_OPERANDS else 2
-    for count in range(2, most + 1):
+    for count in range(most, 1, -1):
         yield from combinations(operands[:40], count)
 
 
@@ -123,6 +133,11 @@ def pieces(row: Probe, node: Node | None = None, is_differentiated: bool = False
     node = node or row.tree
     values = row.values_at(node)
     if values and is_constant(values):
+        if node is row.tree and node.op == "add":  # a difference that is shown to be 0
+            terms = [next(pieces(row, term), None) for term, _ in _operands(row, node, "add")]
+            for term in filter(None, terms):
+                if sum(other.writing == term.writing for other in filter(None, terms)) == 1:
+                    yield from pieces(row, term.nodes[0])
         return
     if values:
         yield Piece(row, (node,), values, is_differentiated=is_differentiated)
@@ -136,7 +151,8 @@ def pieces(row: Probe, node: Node | None = None, is_differentiated: bool = False
 
 def _choices(row: Probe, node: Node, kind: str) -> Iterator[Piece]:
     kept = _uncancelled(row, node)
-    scalars = kept if kind == "add" else [(factor, sign) for factor, sign in kept if not row.rank_at(factor)]
+    is_plain = kind == "add" or sum(bool(row.rank_at(factor)) for factor, _ in kept) < 2
+    scalars = [(operand, sign) for operand, sign in kept if is_plain or not row.rank_at(operand)]
     found = [
         (tuple(part for part, _ in subset), _combined(row, subset, kind)) for subset in _subsets(scalars)
     ]
@@ -158,31 +174,49 @@ def _choices(row: Probe, node: Node, kind: str) -> Iterator[Piece]:
             yield Piece(row, nodes, values, is_whole=False)
 
 
+def summands(row: Probe) -> set[Key]:
+    """The values of a row and of its terms."""
+    nodes = [row.tree, *(term for term, _ in _operands(row, row.tree, "add"))]
+    return {
+        up_to_factor(values) for values in map(row.values_at, nodes) if values and not is_constant(values)
+    }
+
+
 def is_written_alike(one: Probe, other: Probe) -> bool:
+    if is_constant(one.values or ()):
+        return one.tree == other.tree
     return one.key == other.key and sorted(_atoms(one, one.tree)) == sorted(_atoms(other, other.tree))
 
 
 def working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequence[Probe]) -> Working:
     """`unknown` if the rows meet no waypoint, yet hold something that the `ends` are not made of."""
     wanted = [Piece(point, (point.tree,), point.values) for point in waypoints if point.values]
-    rows = [row for row in rows if not any(is_written_alike(row, end) for end in ends)]
+    rows = [row for row in rows if all(row.tree != end.tree for end in ends)]
     written = [piece for end in ends for piece in pieces(end)] if rows else []
+    derivatives = {up_to_factor(row.values) for row in rows if row.values and has_derivative(row, row.tree)}
     found = []
     for row in rows:
         for piece in pieces(row):
             found.append(piece)
-            is_copied = any(piece.key == other.key and piece.writing == other.writing for other in written)
-            if any(_meets(piece, waypoint) for waypoint in wanted) and not is_copied:
-                return "shown"
+            for waypoint in wanted:
+                if (
+                    piece.key != waypoint.key
+                    or piece.has_derivative
+                    or not waypoint.functions <= piece.functions
+                ):
+                    continue
+                if waypoint.has_derivative:  # it must have been worked out
+                    if piece.is_differentiated or (piece.nodes[0] is row.tree and piece.key in derivatives):
+                        return "shown"
+                elif not any(piece.key == other.key and piece.writing == other.writing for other in written):
+                    return "shown"
+    found = [piece for piece in found if piece.is_whole]
+    respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
     if not found:
         return "none"
     known = {piece.key for piece in written} | {
         up_to_factor(values) for end in ends for values in end.ingredients()
     }
-    return "unknown" if any(piece.is_whole and piece.key not in known for piece in found) else "none"
-
-
-def _meets(piece: Piece, waypoint: Piece) -> bool:
-    if piece.key != waypoint.key:
-        return False
-    return not waypoint.has_derivative or piece.has_derivative or piece.is_differentiated
+    return (
+        "unknown" if any(piece.key not in known and piece.row not in respelt for piece in found) else "none"
+    )

@@ -1,0 +1,89 @@
+"""Judges an answer's chains as the engine judges any text, but held to what the statement fixes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from checker.deciding.judge import Link, read_row
+from checker.deciding.proofread import judge_chains
+from checker.deciding.scope import Context, Scope
+from checker.deciding.statements import Given, name_of, standing
+from checker.deciding.steps import verdict_of
+from checker.deciding.trial import Outcome, check
+from checker.marking.written.probe import Probe
+from checker.reading.chains import Chain
+from checker.reading.rows import Trees
+from checker.reading.tree import Node, free_names
+from checker.topics.meanings import Meaning
+
+
+def judge(
+    scope: Scope, fixed: frozenset[str], chains: Sequence[Chain], earlier: Sequence[Meaning]
+) -> list[list[Link]]:
+    """The links of each chain. `fixed` holds the statement's letters; `earlier`, what other parts left."""
+    names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
+    taken = fixed | {name.text for name in names.values()}
+    restore(scope, (meaning for meaning in earlier if meaning.choice or meaning.pattern.text not in taken))
+    definitions = [number for number, name in names.items() if _take_over(scope, fixed, name, chains[number])]
+    conditions = scope.contexts
+    for chain in chains if conditions else ():
+        chain.cue = chain.cue or "consequence"
+    judged: dict[int, list[Link]] = {}
+    is_sound = True
+    for number, links in judge_chains(scope, chains):
+        judged[number] = links
+        if number in definitions:
+            links[0].result = Given("definition")
+        for link in links if conditions else ():
+            is_sound = _hold_to(scope, conditions, link, is_sound) and is_sound
+        if conditions and is_sound:
+            # What the student has derived adds nothing to them, and worlds that meet them are solved already.
+            scope.contexts = conditions
+    return [judged[number] for number in range(len(chains))]
+
+
+def restore(scope: Scope, meanings: Iterable[Meaning]) -> None:
+    for meaning in meanings:
+        scope.meanings.setdefault(meaning.pattern.text, []).append(meaning)
+
+
+def _name_equated(scope: Scope, chain: Chain) -> Node | None:
+    sign = chain.rows[1].sign if chain.rows[1:] else None
+    if sign is None or sign.text not in ("=", ":=", "≡") or chain.is_range:
+        return None
+    head = read_row(scope, chain.rows[0])
+    return name_of(scope, head.usual) if isinstance(head, Trees) else None
+
+
+def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chain: Chain) -> bool:
+    """Define a name that the topic knows but the statement does not use, such as t, or L_i beside L."""
+    kind, body = standing(scope, name), read_row(scope, chain.rows[1])
+    if kind in ("new", "firm", "own") or not isinstance(body, Trees):
+        return False
+    if name.text in body.usual.names() or not free_names(body.usual):
+        return False
+    if name.text in fixed:
+        stem = Probe(scope, scope, name.with_slots(subs=())).tensor
+        if kind != "instance" or not name.subs or name.given or stem is None or stem.rank:
+            return False
+    scope.define(name, body.trees)
+    return True
+
+
+def _hold_to(scope: Scope, conditions: list[Context], link: Link, is_sound: bool) -> bool:
+    """Try a step under the statement's conditions alone. False if it brings in something that they do not."""
+    is_assumed = link.result == Given("condition")
+    if link.claim is None or link.claim.sign != "=" or not (is_assumed or isinstance(link.result, Outcome)):
+        return True
+    verdict = verdict_of(link)[0]
+    if verdict in ("right", "loose") or (is_assumed and not is_sound):
+        return True
+    if isinstance(link.result, Outcome) and link.claim.derived and is_sound and verdict == "wrong":
+        return False
+    claim = replace(link.claim, derived=True)
+    scope.budget.refill()
+    outcome = check(replace(scope, contexts=conditions), claim)
+    if is_assumed and outcome.kind == "holds":
+        return True
+    if outcome.kind == "holds" or (is_assumed and outcome.kind == "fails"):
+        link.claim, link.result = claim, outcome
+    return outcome.kind == "holds"
