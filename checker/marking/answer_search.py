@@ -114,7 +114,8 @@ class AnswerSearch:
                 self._doubts[name] = Doubt(finding, (error.finding,), *kinds)
             return
         if self._is_statement(name, passages):
-            if any(_adds_mathematics(passages, statement) for statement in self._statements):
+            is_edited = passages not in self._statements
+            if is_edited and any(_adds_mathematics(passages, statement) for statement in self._statements):
                 self._doubts[name] = Doubt(Finding("answer_in_statement", {"file": name}), code=False)
         elif sections := find_sections(passages, self._ids):
             self._sections[name] = sections
