@@ -38,14 +38,15 @@ class AnswerFile:
 
     def read(self) -> Content:
         """A file that is missing or empty reads as the stub."""
+        data = b""
         try:
             data = self._bytes()
-            if not decode(data).strip():
-                return Content(self._version(data), self.blank())
-            read_passages(self.path.name, data)
+            if decode(data).strip():
+                read_passages(self.path.name, data)
+                return Content(self._version(data), decode(data))
         except FindingError as error:
-            return Content("", "", error.finding)
-        return Content(self._version(data), decode(data))
+            return Content(self._version(data), "", error.finding)
+        return Content(self._version(data), self.blank())
 
     def save(self, text: str, version: str) -> str | None:
         """The new version; or None, with nothing written, if the file is no longer at `version`."""

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 from checker.app.notes import Checked, check_note
 from checker.marking.answer_search import CODE_SUFFIXES, PROSE_SUFFIXES
@@ -20,7 +21,7 @@ class Marker:
         # Another for code, so that an endless loop stalls no typing.
         self._engine, self._sandbox = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._latest: dict[str, tuple[bytes, Mark]] = {}  # by part, with a digest of the files behind it
-        self._engine.submit(check_note, "", b"$a + a = 2a$", prove=False)  # loads it before the first key
+        self._engine.submit(import_module, "checker.marking.written")  # before the first key needs it
 
     async def marks(self, parts: Sequence[str], files: Mapping[str, bytes], is_code: bool) -> dict[str, Mark]:
         suffixes, thread = (CODE_SUFFIXES, self._sandbox) if is_code else (PROSE_SUFFIXES, self._engine)
