@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from checker.findings import Finding, FindingError
-from checker.reading.cues import Cue, cue_of, ends_sentence
-from checker.reading.formulas import Formula, find_formulas, macro_definitions
-from checker.reading.nesting import depths, resolve_environments, unwrap_braces
+from checker.reading.clauses import Clause, clauses_of, is_numbering
+from checker.reading.cues import Cue, cue_of, ends_sentence, gives_reason, is_alternative, is_prose
+from checker.reading.formulas import Formula, find_formulas
 from checker.reading.passage import Passage
-from checker.reading.tokens import Token, tokenize
+from checker.reading.tokenizing import tokenize
+from checker.reading.tokens import Token, shape_of
 
-MAX_FORMULA = 20_000
+_PRODUCT_OR_SUM = "+-·×*"
+_ANY_RELATION = re.compile(r"[=<>≤≥≈≠∈]|\\(?:[lgn]eq?|approx|in)(?![a-z])")
+_NUMBER_FIRST = re.compile(r"[({] [)}][afSF]")
+_RECENT = 12  # chains that a row can go back over, and names that can be listed before one declaration
 
 
 @dataclass
@@ -32,6 +37,9 @@ class Chain:
     listed: list[list[Token]] = field(default_factory=list)  # a and b in "a, b, c > 0"
     is_range: bool = False  # i = 1, 2, …, n
     implies: bool = False  # an arrow leads from it to the next chain
+    is_beside: bool = False  # it starts on the line of the chain before it
+    is_remark: bool = False  # it stands there in brackets, or as a reason
+    is_aligned: bool = False  # its signs stand at alignment marks
 
     @property
     def formula(self) -> Formula:
@@ -39,11 +47,13 @@ class Chain:
 
     @property
     def is_aside(self) -> bool:
-        return self.is_range or (len(self.rows) == 2 and (self.cue == "where" or _declares(self.rows[1])))
+        is_short = len(self.rows) == 2 and (self.cue == "where" or self.is_remark or _declares(self.rows[1]))
+        return self.is_range or is_short
 
 
 def _declares(row: Row) -> bool:
-    return row.sign is not None and (row.sign.text == "∈" or (row.sign.text in "<>≤≥≠" and len(row.tokens) == 1))
+    sign = row.sign.text if row.sign else ""
+    return sign == "∈" or (sign in ("<", ">", "≤", "≥", "≠") and len(row.tokens) == 1)
 
 
 def read_chains(passages: Sequence[Passage]) -> list[Chain]:
@@ -53,146 +63,238 @@ def read_chains(passages: Sequence[Passage]) -> list[Chain]:
         try:
             reader.read(formula, tokens_of(formula))
         except FindingError as error:
-            sign = Token("rel", "=", formula.start, formula.start + 1)
-            reader.chains.append(Chain([Row(formula, None, []), Row(formula, sign, [], problem=error.finding)]))
+            reader.chains.append(_refused(formula, error.finding))
     return reader.chains
 
 
+def bare_chains(passages: Sequence[Passage]) -> Iterator[Chain]:
+    """What `read_chains` passes over: expressions in plain text, such as the number in "About 0.43"."""
+    for formula in find_formulas(passages, bare=True):
+        with suppress(FindingError):
+            if formula.style == "bare" and (tokens := tokens_of(formula)):
+                yield Chain([Row(formula, None, tokens)], before=formula.before)
+
+
 def tokens_of(formula: Formula) -> list[Token]:
-    text, start = formula.passage.text, formula.start
-    if formula.end - start > MAX_FORMULA:
-        raise FindingError("formula_too_long", limit=f"{MAX_FORMULA:,}")
-    if formula.style == "unclosed" and re.search(r"[=<>]|\\[lg]e", text[start : formula.end]):
+    text = formula.passage.text
+    source = text[formula.start : formula.end]
+    if formula.style == "unclosed" and _ANY_RELATION.search(source):
         raise FindingError("formula_unclosed")
-    for _, end in macro_definitions(text, start, formula.end):
-        start = min(end, formula.end)
-    try:
-        tokens = tokenize(text, start, formula.end, formula.vocabulary, plain=formula.style == "plain")
-    except RecursionError:
-        raise FindingError("too_deep") from None
-    return unwrap_braces(resolve_environments(tokens))
+    quotes = 0
+    if "\n" in source:
+        opening_line = text[text.rfind("\n", 0, formula.start) + 1 : formula.start]
+        quotes = opening_line[: len(opening_line) - len(opening_line.lstrip("> \t"))].count(">")
+    return tokenize(source, formula.vocabulary, formula.start, style=formula.style, quotes=quotes)
 
 
-def _pieces(tokens: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
-    """The stretches between separators that stand outside all brackets, each after its separators."""
-    separators: list[Token] = []
-    piece: list[Token] = []
-    padded = [*tokens, Token("sign", "row", 0, 0)]
-    for index, (token, depth) in enumerate(zip(padded, [*depths(tokens), 0], strict=True)):
-        starts_column = token.is_sign("&") and index > 0 and tokens[index - 1].is_sign("&")
-        is_script = index > 0 and tokens[index - 1].is_sign("_", "^")
-        separates = token.kind in ("text", "arrow") or token.is_sign("row", "gap", ",", ";", ".", ":")
-        if depth or is_script or not (separates or starts_column):
-            piece.append(token)
-        elif any(not part.is_sign("&") for part in piece):
-            yield separators, piece
-            separators, piece = [token], []
-        else:
-            separators, piece = [*separators, token], []
+def _refused(formula: Formula, problem: Finding) -> Chain:
+    """One step, at the formula's first relation, stands for all of them."""
+    relation = _ANY_RELATION.search(formula.passage.text, formula.start, formula.end)
+    sign = Token("rel", "=", *(relation.span() if relation else (formula.start, formula.start + 1)))
+    return Chain([Row(formula, None, []), Row(formula, sign, [], problem=problem)])
 
 
-def _is_label(tokens: list[Token]) -> bool:
-    """An equation number such as (1) or {3}."""
-    return [token.kind for token in tokens] == ["open", "num", "close"]
+@dataclass
+class _Arrival:
+    """A clause in its formula, cut into rows at its relation signs."""
+
+    formula: Formula
+    clause: Clause
+    is_first: bool  # in its formula
+
+    def __post_init__(self) -> None:
+        tokens, signs = self.clause.tokens, self.clause.signs
+        self.rows = [
+            Row(self.formula, tokens[sign] if sign >= 0 else None, tokens[sign + 1 : following])
+            for sign, following in pairwise([-1, *signs, len(tokens)])
+        ]
+        self.head = self.rows[0].tokens
+        self.is_lone = not signs
+        self.prose = self.formula.before if self.is_first else ""
+        self.words = self.clause.words
+        self.starts_row = self.is_first or self.clause.comes_after("n")
+        self.is_after_prose = is_prose(self.prose)
+        self.is_after_comma = not self.is_first and not self.words and self.clause.comes_after(",")
 
 
 class _ChainReader:
+    """Each clause continues a chain, continues a row, or starts a chain."""
+
     def __init__(self) -> None:
         self.chains: list[Chain] = []
+        self.needs_more = False  # the last clause ended with a sign
 
     def read(self, formula: Formula, tokens: list[Token]) -> None:
-        first = True
-        for separators, piece in _pieces(tokens):
-            aligned = any({a.kind, b.text} == {"rel", "&"} or {b.kind, a.text} == {"rel", "&"} for a, b in pairwise(piece))
-            piece = [token for token, depth in zip(piece, depths(piece), strict=True) if depth or not token.is_sign("&")]
-            if not first and _is_label(piece[:3]) and not any(token.is_sign("row") for token in separators):
-                piece = piece[3:]
-            if piece and not all(token.kind in ("open", "close", "text") for token in piece):
-                self._add(formula, separators, self._rows(formula, piece), first, aligned)
-                first = False
+        clauses = [clause for clause in map(_without_numbering, clauses_of(tokens)) if clause.tokens]
+        for place, clause in enumerate(clauses):
+            heads_next = place + 1 < len(clauses) and clauses[place + 1].signs[:1] == [0]
+            self._add(_Arrival(formula, clause, is_first=not place), heads_next)
+            self.needs_more = clause.needs_more
 
-    def _rows(self, formula: Formula, piece: list[Token]) -> list[Row]:
-        rows = [Row(formula, None, [])]
-        for token, depth in zip(piece, depths(piece), strict=True):
-            is_script = bool(rows[-1].tokens) and rows[-1].tokens[-1].is_sign("_", "^")
-            if token.kind == "rel" and not depth and not is_script:
-                rows.append(Row(formula, token, []))
-            else:
-                rows[-1].tokens.append(token)
-        return rows
-
-    def _add(self, formula: Formula, separators: list[Token], rows: list[Row], first: bool, aligned: bool) -> None:
-        head, last = rows[0].tokens, self.chains[-1] if self.chains else None
-        if last and last.rows[-1].formula.section != formula.section:
-            last = None
-        words = " ".join(token.text for token in separators if token.kind in ("text", "arrow"))
-        after_prose = first and bool(formula.before.strip("\0> \t\n"))
-        after_comma = not first and any(token.is_sign(",") for token in separators) and not words
-        new_row = first or any(token.is_sign("row") for token in separators)
-
-        if last and len(rows) > 1 and (not head or _is_label(head)):
-            chain = self._open_chain(formula) if new_row else last
-            if first and len(chain.rows) > 1 and not chain.rows[-1].tokens and not chain.rows[-1].problem:
-                chain.rows.pop()  # the sign was typed at the end of one row and again before the next
-            rows[1].detached = bool(head) or (after_prose and (formula.style != "display" or chain is not last))
-            chain.rows += rows[1:]
-        elif last and not after_prose and not words and not after_comma and _goes_on(last.rows[-1], rows, aligned):
-            last.rows[-1].tokens += head
-            last.rows += rows[1:]
-        elif last and after_comma and not new_row and len(rows) == 1 and len(last.rows) == 2 and _counts(last):
+    def _add(self, new: _Arrival, heads_next: bool) -> None:
+        last = self.chains[-1] if self.chains else None
+        if last is None or last.rows[-1].formula.section != new.formula.section:
+            self.chains.append(_started(new))
+        elif not new.is_lone and (not new.head or is_numbering(new.head)):
+            self._continue_chain(new)
+        elif self._continues_row(last, new):
+            _extend(last if self.needs_more or not new.starts_row else self._open_chain(new), new)
+        elif _lists_values(last, new):
             last.is_range = True
-            last.rows[1].tokens += [separators[0], *head]
+            last.rows[1].tokens += [new.clause.separators[0].as_a("sign", ","), *new.head]
+        elif _may_be_factor(last, new, heads_next):
+            last.rows[-1].tokens += [new.head[0].as_a("sign", "tail"), *new.head]
         else:
-            before = (formula.before if first else "") + " " + words
-            chain = Chain(rows, cue_of(before, formula.after if formula.style != "display" else ""), before)
-            if last:
-                self._relate(last, chain, separators, after_comma and not new_row)
-            self.chains.append(chain)
+            self.chains.append(_related(last, _started(new), new))
 
-    def _relate(self, last: Chain, chain: Chain, separators: list[Token], listed: bool) -> None:
-        last.implies = any(token.kind == "arrow" for token in separators) and len(last.rows) > 1
-        if listed and len(last.rows) == 1:
-            chain.listed = [*last.listed, last.rows[0].tokens]
-        same_sentence = not ends_sentence(chain.before) and len(chain.before.strip()) < 25
-        inherits = listed or last.cue != "consequence" and (chain.formula.style != "display" or len(last.rows) == 1 or chain.formula is last.formula)
-        if not chain.cue and same_sentence and inherits:
-            under_constraints = bool(re.search(r"s ?\. ?t|subject", last.before))
-            if listed or under_constraints or chain.formula is not last.formula or len(last.rows) == 1:
-                chain.cue, chain.before = last.cue, last.before + chain.before
-        if chain.cue == "consequence" and len(last.rows) == 1 and any(token.text == "→" for token in separators):
-            chain.cue = ""
+    def _continue_chain(self, new: _Arrival) -> None:
+        last = self.chains[-1]
+        chain = self._open_chain(new) if new.starts_row else last
+        if chain.rows[1:] and not chain.rows[-1].tokens and not chain.rows[-1].problem:
+            chain.rows.pop()  # the sign was typed at the end of one row and again before the next
+        is_interrupted = new.is_after_prose and (new.formula.style != "display" or chain is not last)
+        is_one_of_two = new.starts_row and chain.is_beside and len(chain.rows) == 2
+        is_in_column = not new.starts_row and new.clause.comes_after("&") and len(chain.rows) > 1
+        new.rows[1].detached = bool(new.head) or is_interrupted or is_one_of_two or is_in_column
+        chain.rows += new.rows[1:]
+        chain.is_aligned |= new.clause.is_aligned
 
-    def _open_chain(self, formula: Formula) -> Chain:
-        """The chain that a row starting with a relation continues: the last one that is no aside."""
-        recent = [chain for chain in self.chains[-12:] if chain.rows[-1].formula.section == formula.section]
-        shown = [chain for chain in recent if chain.rows[-1].formula.style != "inline"]
-        if formula.style == "display" and shown and formula.before.strip("\0> \t\n") and shown[-1].formula is not formula:
-            recent = shown
+    def _open_chain(self, new: _Arrival) -> Chain:
+        """The chain that a new row goes on from: the last one that is not only a note beside another."""
+        recent = [
+            chain for chain in self.chains[-_RECENT:] if chain.rows[-1].formula.section == new.formula.section
+        ]
+        if new.formula.style == "display" and new.is_after_prose:
+            recent = [chain for chain in recent if chain.rows[-1].formula.style == "display"] or recent
         for previous, chain in reversed(list(pairwise(recent))):
-            is_remark = len(chain.rows) == 1 and len(previous.rows) > 1 and not any(
-                token.kind in ("big", "sign") for token in chain.rows[0].tokens
-            )
-            if not (chain.is_aside or is_remark) or chain.formula is not previous.rows[-1].formula:
+            if not _is_note_on(previous, chain, new):
                 return chain
         return recent[0]
 
+    def _continues_row(self, last: Chain, new: _Arrival) -> bool:
+        row, clause = last.rows[-1], new.clause
+        if row.problem or row.formula.passage is not new.formula.passage or new.is_after_prose:
+            return False
+        if self.needs_more and not clause.comes_after(",;:") and (not new.words or gives_reason(new.words)):
+            return not new.is_first or new.formula.style == "display" or new.is_lone
+        if new.words or new.is_after_comma or clause.comes_after(";:"):
+            return False
+        if clause.outline[0] == "-" and not new.is_lone:  # or else it starts the left side of a new statement
+            return clause.is_indented and not clause.is_aligned and last.is_aligned
+        if clause.outline[0] in _PRODUCT_OR_SUM:
+            return True
+        is_only_spaced = not new.is_first and not new.is_lone and shape_of(clause.separators) == "w"
+        starts_with_name = len(new.head) == 1 or shape_of(new.head[:2]) in ("a(", "a_", "a^", "a'")
+        return is_only_spaced and not last.cue and (row.sign is None or not starts_with_name)
 
-def _goes_on(last: Row, rows: list[Row], aligned: bool) -> bool:
-    """Whether a piece continues the expression before it."""
-    head = rows[0].tokens
-    if not head or last.problem or last.formula.passage is not rows[0].formula.passage:
+
+def _without_numbering(clause: Clause) -> Clause:
+    """Drop an equation number that stands alone, perhaps after a dotted line, or before a statement."""
+    dots = len(clause.outline) - len(clause.outline.lstrip("…-"))
+    if clause.separators and is_numbering(clause.tokens[dots:]):
+        clause.tokens = []
+    elif clause.signs and _NUMBER_FIRST.match(clause.outline) and clause.tokens[1].text.isdigit():
+        clause.tokens, clause.outline = clause.tokens[3:], clause.outline[3:]
+    return clause
+
+
+def _is_note_on(previous: Chain, chain: Chain, new: _Arrival) -> bool:
+    is_attached = chain.formula is previous.rows[-1].formula or chain.is_beside
+    is_stray_symbol = (
+        len(chain.rows) == 1
+        and bool(previous.rows[1:])
+        and (chain.is_beside or len(chain.rows[0].tokens) == 1)
+    )
+    is_off_column = chain.is_beside and new.clause.is_aligned and not chain.is_aligned
+    return is_attached and (chain.is_aside or chain.is_remark or is_stray_symbol or is_off_column)
+
+
+def _extend(chain: Chain, new: _Arrival) -> None:
+    tokens = chain.rows[-1].tokens
+    is_repeated = (
+        new.starts_row
+        and bool(tokens)
+        and tokens[-1].is_sign(*_PRODUCT_OR_SUM)
+        and tokens[-1].text == new.head[0].text
+    )
+    tokens += new.head[is_repeated:]
+    chain.rows += new.rows[1:]
+    chain.is_aligned |= new.clause.is_aligned
+
+
+def _lists_values(last: Chain, new: _Arrival) -> bool:
+    """Whether this is one more value in `i = 1, 2, …, n` or in `y = 0 or 1`."""
+    if new.starts_row or not new.is_lone or len(last.rows) != 2:
         return False
-    if not last.tokens or last.tokens[-1].is_sign("+", "-", "·", "×", "*"):
-        return last.formula is rows[0].formula or rows[0].formula.style == "display"
-    if head[0].is_sign("-") and len(rows) > 1:
+    head, row = last.rows
+    starts_list = (
+        len(head.tokens) <= 3
+        and row.sign is not None
+        and row.sign.text == "="
+        and shape_of(row.tokens[:3]) in ("1", "-1", "+1")
+    )
+    is_listed = new.is_after_comma or is_alternative(new.words)
+    return (last.is_range or starts_list) and is_listed
+
+
+def _may_be_factor(last: Chain, new: _Arrival, heads_next: bool) -> bool:
+    """An expression after a wide space may be more of the row, or only a remark on it."""
+    clause, row = new.clause, last.rows[-1]
+    if new.is_first or not new.is_lone or last.is_range or not row.tokens:
         return False
-    if len(last.tokens) > 1 and last.tokens[0].kind == "big" and last.tokens[-1].kind == "close" and last.sign is None:
-        return last.formula is rows[0].formula and all(depths(last.tokens)[3:-1])  # \max_w \quad f(w)
-    return head[0].is_sign("+", "-", "·", "×", "*") and not aligned
+    if clause.outline[0] in _PRODUCT_OR_SUM:  # after words or a comma
+        return row.sign is not None
+    if clause.comes_after(",;.:⇒t") or (row.sign is None and not heads_next):
+        return False
+    has_symbols = any(token.kind == "name" and not token.text.startswith(r"\mathrm") for token in new.head)
+    if not new.starts_row:
+        return has_symbols and not clause.comes_after("&")
+    is_set_in = clause.comes_after("qw") or (clause.is_indented and last.is_aligned)
+    return has_symbols and (is_set_in or (clause.outline[0] in "([" and not heads_next))
 
 
-def _counts(chain: Chain) -> bool:
-    """Whether a chain starts like i = 1, so that what follows a comma lists more values."""
-    head, row = chain.rows
-    is_number = bool(row.tokens) and row.tokens[0].kind == "num" and len(row.tokens) == 1
-    return chain.is_range or (len(head.tokens) <= 3 and is_number and row.sign == replace(row.sign or row.tokens[0], text="="))
+def _started(new: _Arrival) -> Chain:
+    before = new.prose + " " + new.words
+    after = new.formula.after if new.formula.style != "display" else ""
+    return Chain(new.rows, cue_of(before, after), before, is_aligned=new.clause.is_aligned)
+
+
+def _related(last: Chain, chain: Chain, new: _Arrival) -> Chain:
+    """A new chain, with what its place after the last one says of both."""
+    arrows = [token.text for token in new.clause.separators if token.kind == "arrow"]
+    is_listed = new.is_after_comma and not new.starts_row
+    last.implies = bool(arrows) and len(last.rows) > 1
+    if is_listed and len(last.rows) == 1:
+        chain.listed = [*last.listed[-_RECENT:], last.rows[0].tokens]
+
+    shares_line = not new.starts_row or (
+        new.is_first and "\n" not in new.prose and new.formula.style != "display"
+    )
+    follows_statement = len(last.rows) > 1 or last.is_beside
+    chain.is_beside = shares_line and follows_statement and chain.cue != "consequence"
+    is_inline = new.is_first and new.formula.style != "plain"
+    chain.is_remark = (
+        chain.is_beside and not is_inline and (gives_reason(chain.before) or (last.is_remark and is_listed))
+    )
+
+    if not chain.cue and _inherits_cue(last, chain, is_listed):
+        chain.cue, chain.before = last.cue, last.before[-600:] + chain.before
+    if chain.cue == "consequence" and len(last.rows) == 1 and "→" in arrows:  # x → ∞ implies nothing
+        chain.cue = ""
+    return chain
+
+
+def _inherits_cue(last: Chain, chain: Chain, is_listed: bool) -> bool:
+    """Whether the words before the last chain speak of this one too, as in "let a = 1 and b = 2"."""
+    if ends_sentence(chain.before) or len(chain.before.strip()) >= 25:
+        return False
+    if is_listed:
+        return True
+    if last.cue == "consequence":
+        return False
+    if len(last.rows) == 1:
+        return True
+    if chain.formula is last.formula:
+        return bool(re.search(r"s ?\. ?t|subject", last.before))
+    starts_own_line = chain.formula.style == "plain" and "\n" in chain.before
+    return chain.formula.style != "display" and not starts_own_line

@@ -1,70 +1,170 @@
 """Finds mathematics that was typed into prose with no delimiters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from checker.reading import spellings as spelt
+from checker.reading import spellings
+from checker.reading.letters import KNOWN
+from checker.reading.markup import FORMULA, Place
+from checker.reading.programs import is_program
 
-_MATH_WORDS = {*spelt.FUNCTIONS, *spelt.BIG, *spelt.WORDS, *spelt.GREEK_WORDS, "np", "dot"}
-_SHORT_WORDS = {
-    *("an", "as", "at", "be", "by", "do", "if", "in", "is", "it", "of", "on", "or", "so", "to", "we", "up", "my"),
-    *("no", "us", "he", "eq", "vs", "ok"),
+MAX_LINE = 20_000  # characters
+
+_OPERATORS = "-+*/^=<>≤≥≈≠·×−"
+_NAMES = {*spellings.WORDS, *spellings.GREEK_WORDS}
+_SPELT_OUT = {"times", "plus", "minus"}
+_ARTICLES = ("the", "its", "this", "our", "their", "a", "an")
+_RELATION = re.compile(
+    r"[=≤≥≈<>≠∈←＝≡≜∝⩽⩾]|&[lg]t;|\\(?:[lg]eq?(?:slant)?|approx|in|neq?|leftarrow|equiv)(?![a-z])"
+)
+_TABLE = r"\\begin\{(?:cases|array|\w?matrix)\}[^\0\1]{0,2000}?\\end\{\w+\}"
+_PARTS = {
+    # Never prose, whatever letters they hold.
+    "kept": [
+        _TABLE,
+        r"\\(?:text\w{0,9}|mathrm|operatorname|begin|end|label|tag) ?\{[^{}]{0,200}\}",
+        r"\\[A-Za-z]+|[_^]\{?[A-Za-z]+|</?su[bp]>|&[lg]t;|\bnp\.",
+        r"\b(?:sum|product) over \w(?:, ?\w)?(?: of)?\b|\bdivided by\b|(?<=\d )to(?= \w\b)",
+    ],
+    # Never mathematics.
+    "other": [
+        r"^[ \t>]*+(?:[-*+•][ \t]+(?=\S.*=)|\(?\d{1,2}[.)、）][ \t]+|#+[ \t]+)",  # an item or a heading
+        r"^[ \t]*+(?:>[ \t]*+)++(?<!>(?==))(?!-?[\d.]+\s*$)",  # a quote, but not "> 0" or ">= x"
+        r"={3,}|-{3,}",  # a rule
+        r"</?[A-Za-z][a-z\d]{0,9}(?: [^<>\n]{0,500})?/?>|&[a-z]{2,8};",  # HTML
+        r"\]\([^()\s]{0,500}\)|https?://\S+|\[\^\w{1,20}\]:?",  # a link or a footnote
+        r"(?<![\w)\]])\*\*+(?! )|(?<! )\*\*+(?![\w(-])",  # bold
+        r"(?<!\S)\*(?=\S)|(?<=\S)\*(?=[\s.,]|$)(?<![\^(].)(?! ?[=\d(])",  # italics
+        r" (?:#|//|<-+|←)(?= *[A-Za-z]{3}| *[^\x00-\u33ff])",  # the start of a comment
+        r"[\0\1`\"\u3400-\u4e27\u4e29-\u9fff。：；“”？！?]+|(?<!\.)[.:](?=\s|$)",  # Chinese, and full stops
+    ],
+    "word": [r"[A-Za-z]{2,}(?:-[a-z]{3,}(?![(_]))*(?:'[a-z]{1,2}\b)?|\b[aAI](?= [a-z]{3})"],
 }
-_RELATION = re.compile(r"[=≤≥≈<>≠∈←]|\\(?:[lg]eq?|approx|in|neq?|leftarrow)(?![a-z])")
-# What cannot be part of a formula: Chinese, markup, the end of a sentence, and any word, to be looked at.
-_BREAK = re.compile(
-    r"(?P<keep>\\(?:text|mathrm|operatorname|begin|end|label|tag)\s*\{[^{}]*\}|\\[A-Za-z]+|[_^]\{?[A-Za-z]+)"
-    r"|^[ \t>]*(?:[-*+][ \t]+(?=\S.*=)|\d+[.)][ \t]+|#+[ \t]+|[=-]{3,}\s*$)|^[ \t]*(?:>[ \t]*)+(?!=|\d+\s*$)"
-    r"|</?[A-Za-z][^<>\n]*>|\]\([^()\s]*[/.][^()\s]*\)|https?://\S+|&[a-z]+;|(?<![\w)\]])\*\*|\*\*(?![\w(-])"
-    r"|[\0`\"\u3400-\u9fff。：；“”？！?]+|(?<!\.)[.:](?=\s|$)|^[ \t]*\||\|[ \t]*$|(?P<word>[A-Za-z]{2,}(?:'[a-z]+)?)",
-    re.MULTILINE,
+_PART = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in _PARTS.items()))
+_WORD = r"[A-Za-z]{3,}"
+_VALUE = r"[-\d.e%]+"
+# Not statements: "epochs = 10", "x = number of …", "more data = better", "(1) = (2)".
+_NO_STATEMENT = re.compile(
+    rf"(?P<left>{_WORD}) ?[=<>] ?{_VALUE}|\w+ ?= ?(?P<right>{_WORD})|\(\d+\) ?= ?\(\d+\)"
 )
 
 
-def plain_formulas(prose: str) -> Iterator[tuple[int, int]]:
-    """The stretches of each line that hold a relation, or that go on from the line above."""
-    position, previous_end = 0, -2
-    for line in prose.split("\n"):
-        goes_on = previous_end == position - 1 and re.match(r"\s+[+-] |\+ ", line)
-        leads = prose[position + len(line) : position + len(line) + 40].lstrip().startswith(("= ", "&="))
-        if len(line) < 5000 and (goes_on or leads or _RELATION.search(line)):
-            for start, end in _stretches(line):
-                stretch = line[start:end]
-                whole = stretch == line.strip()
-                if _states_something(stretch, whole) or (whole and (goes_on or leads)):
-                    previous_end = position + len(line)
-                    yield position + start, position + end
-        position += len(line) + 1
+def plain_formulas(prose: str, words: Set[str], bare: bool = False) -> Iterator[Place]:
+    """The stretches of each line that hold a relation or go on from a neighbour. If `bare`, all others too.
+
+    `words` are the names of several letters that the file defines.
+    """
+    prose = re.sub(_TABLE, lambda found: found[0].replace("\n", " "), prose)
+    previous_end = -2
+    for position, line in _lines_of_prose(prose):
+        end = position + len(line)
+        goes_on = previous_end == position - 1 and bool(re.match(r"\s+[-+*] |\+ ", line))
+        leads = prose[end : end + 60].lstrip().startswith(("= ", "&="))
+        if not (bare or goes_on or leads or _RELATION.search(line) or FORMULA in line):
+            continue
+        for start, stop in _stretches(line, words, is_item=not goes_on):
+            is_whole = stop - start >= len(line.strip())
+            edges = (position + start, position + start, position + stop, position + stop)
+            if (is_whole and (goes_on or leads)) or _is_mathematics(line, start, stop, is_whole):
+                previous_end = end
+                yield Place(*edges, "plain")
+            elif bare:
+                yield Place(*edges, "bare")
 
 
-def _states_something(stretch: str, whole: bool) -> bool:
+def _lines_of_prose(prose: str) -> Iterator[tuple[int, str]]:
+    """Each line with its place, but for the indented lines of a paragraph that holds program code."""
+    position = 0
+    for paragraph in prose.split("\n\n"):
+        lines = paragraph.split("\n")
+        is_listing = is_program(
+            "\n".join(line for line in lines if _is_indented(line) or line.endswith("):"))
+        )
+        for line in lines:
+            if len(line) <= MAX_LINE and not (is_listing and _is_indented(line)):
+                yield position, line
+            position += len(line) + 1
+        position += 1
+
+
+def _is_indented(line: str) -> bool:
+    return line.startswith(("    ", "\t"))
+
+
+def _is_mathematics(line: str, start: int, stop: int, is_whole: bool) -> bool:
+    stretch = line[start:stop]
+    follows, precedes = line[max(start - 2, 0) : start].strip()[-1:], line[stop : stop + 2].strip()[:1]
+    goes_on_from_formula = follows == FORMULA and stretch[0] in _OPERATORS.replace("*", "＝")
+    leads_to_formula = precedes == FORMULA and stretch[-1] in _OPERATORS.replace("*", "＝")
+    if len(stretch) == 1:
+        return goes_on_from_formula and leads_to_formula and stretch not in "/^"
+    if goes_on_from_formula or leads_to_formula:
+        return bool(re.search(r"\w", stretch))
     relation = _RELATION.search(stretch)
-    if not relation or not re.search(r"\w", stretch[relation.end() :]):
+    if not relation or not re.search(r"\w", stretch[relation.end() :]) or _is_no_statement(stretch):
         return False
-    return whole or bool(re.search(r"\w", stretch[: relation.start()])) or stretch[0] in "=≈"
+    if is_program(line[max(start - 40, 0) : stop + 40] if is_whole or follows in "(." else stretch):
+        return False
+    if re.search(r"\w", stretch[: relation.start()]) or is_whole:
+        return True
+    is_after_words = follows.isalpha()  # 偏导 = 0
+    return stretch[0] in "=≈＝" and not (is_after_words and re.fullmatch(rf". ?{_VALUE}", stretch))
 
 
-def _stretches(line: str) -> Iterator[tuple[int, int]]:
-    in_table = line.lstrip().startswith("|") and line.rstrip().endswith("|") and " | " in line
-    breaks = [match.span() for match in _BREAK.finditer(line) if not match["keep"] and _is_prose(match, line)]
-    breaks += [match.span() for match in re.finditer(r" \| ", line)] if in_table else []
+def _is_no_statement(stretch: str) -> bool:
+    found = _NO_STATEMENT.fullmatch(stretch)
+    return found is not None and (found["left"] or found["right"]) not in _NAMES
+
+
+def _stretches(line: str, words: Set[str], is_item: bool) -> Iterator[tuple[int, int]]:
+    """What is left of a line between its prose and markup. `is_item` lets a leading - or + be a bullet."""
+    parts = _PART.finditer(line, 0 if is_item else len(line) - len(line.lstrip()) + 1)
+    breaks = [part.span() for part in parts if part["other"] or (part["word"] and _is_prose(part, words))]
+    if re.fullmatch(r"\s*\|.* \| .*\|\s*", line):  # a row of a table
+        breaks += [bar.span() for bar in re.finditer(r"^\s*\|| \| |\|\s*$", line)]
     start = 0
     for end, resume in [*sorted(breaks), (len(line), len(line))]:
-        stretch = line[start:end].rstrip(" \t,，;(（")
-        trimmed = stretch.lstrip(" \t,，;)）")
-        if trimmed:
-            yield start + len(stretch) - len(trimmed), start + len(stretch)
+        if start < end and (trimmed := _trimmed(line, start, end)):
+            yield trimmed
         start = max(start, resume)
 
 
-def _is_prose(match: re.Match[str], line: str) -> bool:
-    word = match["word"]
-    if not word:
-        return True
-    if word in _MATH_WORDS or (word[0] == "d" and word[1:] in _MATH_WORDS):
+def _trimmed(line: str, start: int, end: int) -> tuple[int, int] | None:
+    """Without punctuation at its ends, or the bracket of a remark that is partly prose."""
+    stretch = line[start:end].rstrip(" \t,，、;(（[")
+    end, stretch = start + len(stretch), stretch.lstrip(" \t,，、;)）]")
+    if not stretch:
+        return None
+    opened = sum(map(stretch.count, "(（")) - sum(map(stretch.count, ")）"))
+    if opened < 0 and stretch[-1] in ")）" and re.search("[(（]", line[max(start - 200, 0) : start]):
+        return end - len(stretch), end - 1
+    if opened > 0 and stretch[0] in "(（" and re.search("[)）]", line[end : end + 200]):
+        return end - len(stretch) + 1, end
+    return end - len(stretch), end
+
+
+def _is_prose(part: re.Match[str], words: Set[str]) -> bool:
+    word, line = part["word"], part.string
+    before, after = line[max(part.start() - 12, 0) : part.start()], line[part.end() : part.end() + 12]
+    is_operand = before.rstrip()[-1:] in tuple(_OPERATORS + "(") or after.lstrip()[:1] in tuple(_OPERATORS)
+    if len(word) == 1:
+        return not is_operand and after[1:4] not in KNOWN
+    if word.lower() in spellings.PROSE_WORDS or word.lower() in spellings.SHORT_WORDS or "-" in word:
+        return not (word in ("by", "at") and is_operand and after[:1] != " ")  # ax+by
+    if after[:1] in ("(", "_", "^", "'") or before.endswith("\\"):
         return False
-    if word.lower() in _SHORT_WORDS:
-        return True
-    looks_like_a_product = len(word) == 2 or (len(word) == 3 and not re.search("[aeiou]", word[1:]) and word != "and")
-    is_glued = line[match.end() : match.end() + 1] in ("(", "_", "^") or line[match.start() - 1 : match.start()] == "\\"
-    return word.lower() in ("and", "any", "add", "all", "its") or not (looks_like_a_product or is_glued)
+    if word in _NAMES or word in words:
+        return not is_operand and _is_said_of_next(before, after)
+    if word in KNOWN:
+        return before.lower().split()[-1:] in [[article] for article in _ARTICLES] and after[1:5] != "odds"
+    if word in _SPELT_OUT:
+        return not re.match(r" (?:[(\d]|[A-Za-z]\b)", after)
+    looks_like_a_product = len(word) == 2 or (len(word) == 3 and not re.search("[aeiou']", word))
+    is_in_bracket = before.rstrip().endswith("(") and after.lstrip()[:1] not in tuple(_OPERATORS + "),|")
+    is_argument = after[:1] in (")", "|") and before[-1:] in ("|", ",")
+    return not (looks_like_a_product or is_argument or (is_operand and not is_in_bracket))
+
+
+def _is_said_of_next(before: str, after: str) -> bool:
+    """Whether a name only introduces the symbol after it, as in "the loss L" and "sigmoid σ(z)"."""
+    return bool(re.match(r" +\w", after)) and not re.search(r"(?:^|\W)(?:\w|log|ln|exp) $|[)\]] $", before)

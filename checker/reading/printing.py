@@ -1,16 +1,25 @@
 """A tree → LaTeX that can be read in one way only."""
 
-from checker.reading.tree import Node
+from collections.abc import Callable, Sequence
+
+from checker.reading.sums import names_in, needs, trailing_sums
+from checker.reading.tree import Node, bound_names
 
 RELATIONS = {
-    **{"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≡": r"\equiv", "←": r"\leftarrow", "∈": r"\in"},
-    **{"∉": r"\notin", "⊂": r"\subseteq", "∼": r"\sim", "∝": r"\propto", "≻": r"\succ", "⪰": r"\succeq"},
-    **{"≺": r"\prec", "⪯": r"\preceq", "≪": r"\ll", "≫": r"\gg", "→": r"\to", "⇒": r"\Rightarrow"},
+    **{"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≡": r"\equiv", "←": r"\leftarrow"},
+    **{"∈": r"\in", "∉": r"\notin", "⊂": r"\subseteq", "⊃": r"\supseteq", "∼": r"\sim", "∝": r"\propto"},
+    **{"≻": r"\succ", "⪰": r"\succeq", "≺": r"\prec", "⪯": r"\preceq", "≪": r"\ll", "≫": r"\gg"},
+    **{"≲": r"\lesssim", "≳": r"\gtrsim", "⊥": r"\perp", "→": r"\to", "⇒": r"\Rightarrow"},
+    **{"∪": r"\cup", "∩": r"\cap", "∖": r"\setminus", "mod": r"\bmod"},
 }
 _GAPS = {" ": r"\,", "·": r" \cdot ", "⊙": r" \odot ", "⊗": r" \otimes "}
 _COMMANDS = {"exp", "log", "lg", "sin", "cos", "tan", "tanh", "sinh", "cosh", "arctan", "det", "max", "min"}
 _BIG = {"argmax": r"\operatorname*{argmax}", "argmin": r"\operatorname*{argmin}"}
-_OPEN_ENDED = ("big", "integral", "nabla")
+
+# Kinds of node that need brackets: as a factor; before another factor; under a script.
+_SUMS = ("add", "neg", "sets", "let")
+_OPEN_ENDED = (*_SUMS, "big", "integral", "nabla")
+_COMPOUND = (*_OPEN_ENDED, "mul", "frac", "fn", "pow", "transpose", "derivative", "prime")
 
 
 def relation_latex(sign: str) -> str:
@@ -18,78 +27,16 @@ def relation_latex(sign: str) -> str:
 
 
 def latex(node: Node) -> str:
-    args = node.args
-    match node.op:
-        case "num":
-            return node.text
-        case "ref":
-            subs = f"_{{{_items(node.subs, ',')}}}" if node.subs else ""
-            given = rf" \mid {_items(node.given)}" if node.given else ""
-            return node.text + subs + (f"({_items(node.inputs)}{given})" if node.inputs else "")
-        case "group":
-            return latex(args[0]) if node.text == "{" else _bracketed(args[0])
-        case "add":
-            terms = [_tight(term, "add") for term in args]
-            return terms[0] + "".join(f" {term}" if arg.op == "neg" else f" + {term}" for term, arg in zip(terms[1:], args[1:], strict=True))
-        case "neg":
-            return (r"\pm " if node.text else "- ") + _tight(args[0], "add", "neg")
-        case "mul":
-            factors = [_tight(factor, "add", "neg", *_OPEN_ENDED) for factor in args[:-1]] + [_tight(args[-1], "add", "neg")]
-            gaps = [r" \cdot " if text[0].isdigit() else _GAPS[gap] for gap, text in zip(node.text, factors[1:], strict=True)]
-            return factors[0] + "".join(gap + factor for gap, factor in zip(gaps, factors[1:], strict=True))
-        case "frac" | "binom":
-            return rf"\{node.op}{{{latex(args[0].bare)}}}{{{latex(args[1].bare)}}}"
-        case "pow":
-            return f"{_base(args[0])}^{{{latex(args[1])}}}"
-        case "index":
-            return f"{_base(args[0])}_{{{_items(args[1:], ',')}}}"
-        case "transpose" | "prime" | "factorial":
-            if node.op == "prime" and args[0].is_call:
-                return latex(args[0]).replace("(", "'(", 1)
-            return _base(args[0]) + {"transpose": r"^{\top}", "prime": "'", "factorial": "!"}[node.op]
-        case "abs":
-            return rf"\left|{latex(args[0])}\right|"
-        case "norm":
-            return rf"\left\|{latex(args[0])}\right\|" + ("" if node.text == "2" else f"_{{{node.text}}}")
-        case "fn" if node.text == "sqrt":
-            return rf"\sqrt{{{latex(args[0].bare)}}}"
-        case "fn":
-            name = "\\" + node.text if node.text in _COMMANDS else rf"\operatorname{{{node.text}}}"
-            base = f"_{{{latex(args[1])}}}" if args[1:] else ""
-            return name + base + (latex(args[0]) if args[0].op == "tuple" else _bracketed(args[0]))
-        case "big":
-            scripts = "".join(f"{mark}{{{_items(part.args, ',')}}}" for mark, part in zip("_^", args, strict=False) if part.args)
-            return _BIG.get(node.text, "\\" + node.text) + f"{scripts} {_tight(args[2], 'add', 'neg')}"
-        case "integral":
-            bounds = "".join(f"{mark}{{{latex(bound)}}}" for mark, bound in zip("_^", args[0].args, strict=False))
-            return rf"\int{bounds} {_tight(args[1], 'add')}" + (rf"\,d{latex(args[2])}" if args[2].op == "ref" else "")
-        case "derivative":
-            order = f"^{len(args) - 1}" if args[2:] else ""
-            below = r"\,".join(rf"\partial {latex(variable)}" for variable in args[1:])
-            return rf"\frac{{\partial{order} {_tight(args[0], 'add', 'neg', 'mul')}}}{{{below}}}"
-        case "nabla":
-            scripts = (f"_{{{latex(args[1])}}}" if args[1:] else "") + ("" if node.text == "1" else f"^{{{node.text}}}")
-            return rf"\nabla{scripts} {_tight(args[0], 'add', 'neg', 'mul')}"
-        case "rel":
-            return f"{latex(args[0])} {relation_latex(node.text)} {latex(args[1])}"
-        case "indicator":
-            return rf"\mathbb{{1}}\{{{latex(args[0])}\}}"
-        case "tuple":
-            return {"[": "["}.get(node.text[:1], "(") + _items(args) + {"[": "]"}.get(node.text[1:], ")")
-        case "set":
-            return rf"\{{{_items(args)}\}}" if node.text else _items(args)
-        case "matrix" | "cases":
-            name = "pmatrix" if node.op == "matrix" else "cases"
-            rows = r" \\ ".join(_items(row.args, " & ") for row in args)
-            return rf"\begin{{{name}}} {rows} \end{{{name}}}"
-        case "words" if node.text.isalnum():
-            return rf"\text{{{node.text}}}"
-        case _:
-            return r"\dots"
+    printer = _PRINTERS.get(node.op)
+    return printer(node) if printer else r"\dots"
 
 
-def _items(nodes: tuple[Node, ...], separator: str = ", ") -> str:
+def _items(nodes: Sequence[Node], separator: str = ", ") -> str:
     return separator.join(map(latex, nodes))
+
+
+def _script(mark: str, nodes: Sequence[Node]) -> str:
+    return f"{mark}{{{_items(nodes, ',')}}}" if nodes else ""
 
 
 def _bracketed(node: Node) -> str:
@@ -101,10 +48,149 @@ def _unbraced(node: Node) -> Node:
     return _unbraced(node.args[0]) if node.op == "group" and node.text == "{" else node
 
 
-def _tight(node: Node, *looser: str) -> str:
+def _tight(node: Node, looser: Sequence[str]) -> str:
     """In brackets if its operator binds less tightly than its place needs."""
     return _bracketed(node) if _unbraced(node).op in looser else latex(node)
 
 
 def _base(node: Node) -> str:
-    return _tight(node, "add", "neg", "mul", "frac", "fn", "pow", "transpose", "derivative", *_OPEN_ENDED)
+    """What a script is put on."""
+    inner = _unbraced(node)
+    has_script = inner.op == "ref" and not inner.inputs and ("^" in inner.text or "'" in inner.text)
+    return f"{{{latex(node)}}}" if has_script else _tight(node, _COMPOUND)
+
+
+def _reference(node: Node, primes: str = "") -> str:
+    given = rf" \mid {_items(node.given)}" if node.given else ""
+    inputs = f"({_items(node.inputs)}{given})" if node.inputs else ""
+    return node.text + _script("_", node.subs) + primes + inputs
+
+
+def _sum(node: Node) -> str:
+    terms = []
+    for place, term in enumerate(node.args):
+        sign = "" if not place else " " if term.op == "neg" else " + "
+        if _would_run_on(term, node.args[place + 1 :]):
+            terms.append(sign + (f"- {_bracketed(term.args[0])}" if term.op == "neg" else _bracketed(term)))
+        else:
+            terms.append(sign + _tight(term, ("add", "sets", "let")))
+    return "".join(terms)
+
+
+def _would_run_on(term: Node, later: Sequence[Node]) -> bool:
+    sums = trailing_sums(_unbraced(term))
+    return any(needs(names_in(other), set(bound_names(big))) for big in sums for other in later[:20])
+
+
+def _product(node: Node) -> str:
+    first, *rest = [*(_tight(factor, _OPEN_ENDED) for factor in node.args[:-1]), _tight(node.args[-1], _SUMS)]
+    gaps = [
+        _GAPS["·" if gap == " " and text[0].isdigit() else gap]
+        for gap, text in zip(node.text, rest, strict=True)
+    ]
+    return first + "".join(gap + factor for gap, factor in zip(gaps, rest, strict=True))
+
+
+def _prime(node: Node) -> str:
+    primes = ""
+    while node.op == "prime":
+        node, primes = node.args[0], primes + "'"
+    return _reference(node, primes) if node.is_call else _base(node) + primes
+
+
+def _function(node: Node) -> str:
+    argument, *base = node.args
+    if node.text == "sqrt":
+        return rf"\sqrt{{{latex(argument.bare)}}}"
+    name = "\\" + node.text if node.text in _COMMANDS else rf"\operatorname{{{node.text}}}"
+    return (
+        name
+        + _script("_", base)
+        + (latex(argument) if argument.op in ("tuple", "set") else _bracketed(argument))
+    )
+
+
+def _big(node: Node) -> str:
+    lower, upper, body = node.args
+    name = _BIG.get(node.text, "\\" + node.text)
+    return f"{name}{_script('_', lower.args)}{_script('^', upper.args)} {_tight(body, _SUMS)}"
+
+
+def _integral(node: Node) -> str:
+    bounds, body, variable = node.args
+    differential = rf"\,d{latex(variable)}" if variable.op == "ref" else ""
+    limits = _script("_", bounds.args[:1]) + _script("^", bounds.args[1:])
+    return rf"\int{limits} {_tight(body, _SUMS)}{differential}"
+
+
+def _derivative(node: Node) -> str:
+    function, *variables = node.args
+    order = f"^{len(variables)}" if variables[1:] else ""
+    below = r"\,".join(rf"\partial {_tight(variable, _SUMS)}" for variable in variables)
+    return rf"\frac{{\partial{order} {_tight(function, (*_SUMS, 'mul'))}}}{{{below}}}"
+
+
+def _nabla(node: Node) -> str:
+    order = "" if node.text == "1" else f"^{{{node.text}}}"
+    operand = _tight(node.args[0], (*_SUMS, "mul", "transpose", "pow"))
+    return rf"\nabla{_script('_', node.args[1:])}{order} {operand}"
+
+
+def _norm(node: Node) -> str:
+    return rf"\left\|{latex(node.args[0])}\right\|" + ("" if node.text == "2" else f"_{{{node.text}}}")
+
+
+def _evaluated(node: Node) -> str:
+    name, value, body = node.args
+    return rf"\left.{_tight(body, _SUMS)}\right|_{{{latex(name)} = {latex(value)}}}"
+
+
+def _tuple(node: Node) -> str:
+    return ("[" if node.text[:1] == "[" else "(") + _items(node.args) + ("]" if node.text[1:] == "[" else ")")
+
+
+def _table(node: Node) -> str:
+    name = "pmatrix" if node.op == "matrix" else "cases"
+    rows = r" \\ ".join(_items(row.args, " & ") for row in node.args)
+    return rf"\begin{{{name}}} {rows} \end{{{name}}}"
+
+
+def _stacked(node: Node) -> str:
+    return rf"\{node.op}{{{latex(node.args[0].bare)}}}{{{latex(node.args[1].bare)}}}"
+
+
+def _infix(node: Node) -> str:
+    return f"{latex(node.args[0])} {relation_latex(node.text)} {_tight(node.args[1], ('sets',))}"
+
+
+_PRINTERS: dict[str, Callable[[Node], str]] = {
+    "num": lambda node: node.text,
+    "ref": _reference,
+    "group": lambda node: latex(node.args[0]) if node.text == "{" else _bracketed(node.args[0]),
+    "add": _sum,
+    "neg": lambda node: (r"\pm " if node.text else "- ") + _tight(node.args[0], _SUMS),
+    "mul": _product,
+    "frac": _stacked,
+    "binom": _stacked,
+    "pow": lambda node: _base(node.args[0]) + _script("^", node.args[1:]),
+    "index": lambda node: _base(node.args[0]) + _script("_", node.args[1:]),
+    "transpose": lambda node: _base(node.args[0]) + r"^{\top}",
+    "factorial": lambda node: _base(node.args[0]) + "!",
+    "prime": _prime,
+    "abs": lambda node: rf"\left|{latex(node.args[0])}\right|",
+    "norm": _norm,
+    "fn": _function,
+    "big": _big,
+    "integral": _integral,
+    "derivative": _derivative,
+    "nabla": _nabla,
+    "let": _evaluated,
+    "rel": _infix,
+    "sets": _infix,
+    "indicator": lambda node: rf"\mathbb{{1}}\{{{latex(node.args[0])}\}}",
+    "tuple": _tuple,
+    "set": lambda node: rf"\{{{_items(node.args)}\}}" if node.text else _items(node.args),
+    "matrix": _table,
+    "cases": _table,
+    "words": lambda node: rf"\text{{{node.text}}}" if node.text.replace(" ", "").isalnum() else r"\dots",
+}

@@ -1,13 +1,24 @@
 """The trees that a row can mean: the usual one first, then those of other habits and other mendings."""
 
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from checker.reading.cursor import IsFunction, UnreadError
-from checker.reading.nesting import balances, depths, mendings, partners, resolve_environments
+from checker.findings import FindingError
+from checker.reading.cursor import MAX_NESTING, IsFunction, UnreadError
+from checker.reading.layout import loose_braces, without_brackets
+from checker.reading.mending import mendings, strays
+from checker.reading.nesting import outline, partners
 from checker.reading.parser import Parser
-from checker.reading.tokens import Token, Vocabulary, tokenize
+from checker.reading.tokenizing import MAX_FORMULA, tokenize
+from checker.reading.tokens import Token, shape_of
 from checker.reading.tree import Node
+from checker.reading.vocabulary import Vocabulary
+
+MAX_HEIGHT = 6 * MAX_NESTING  # of a tree; a level of nesting is a few nodes high
+_STACK = 40 * MAX_NESTING  # frames that the deepest row needs, to be parsed and then evaluated
+_SHORT_ROW = 60  # tokens; too few to be deep
 
 
 @dataclass(frozen=True)
@@ -21,52 +32,90 @@ class Trees:
 
 
 def parse_row(tokens: list[Token], is_function: IsFunction) -> Trees:
+    """Raises `UnreadError` if the row can be read in no way."""
+    if len(tokens) > MAX_FORMULA:  # it goes on through several formulas
+        raise UnreadError("formula_too_long", tokens[MAX_FORMULA], limit=f"{MAX_FORMULA:,}")
+    if len(tokens) > _SHORT_ROW and sys.getrecursionlimit() < _STACK:
+        sys.setrecursionlimit(_STACK)  # never lowered again, as another thread may be as deep
     tokens = _without_layout(tokens)
-    if balances(tokens):
-        return Trees(_habits(tokens, is_function))
+    unpaired = strays(shape_of(tokens))
     trees: dict[Node, None] = {}
-    for mended in mendings(tokens):
-        try:
-            trees |= dict.fromkeys(_habits(mended, is_function))
-        except UnreadError:
-            continue
+    errors = []
+    for balanced in mendings(tokens) if unpaired else [tokens]:
+        for version in _versions(balanced):
+            try:
+                trees |= dict.fromkeys(_trees(version, is_function))
+            except UnreadError as error:
+                errors.append(error)
     if not trees:
-        pairs = partners(tokens)
-        paired = {place for pair in pairs.items() if tokens[pair[0]].text == tokens[pair[1]].text for place in pair}
-        stray = next(token for n, token in enumerate(tokens) if token.kind in ("open", "close") and n not in paired)
-        raise UnreadError("unbalanced", stray)
-    return Trees(tuple(trees), mended=True)
+        raise UnreadError("unbalanced", tokens[unpaired[0]]) if unpaired else errors[0]
+    return Trees(tuple(trees), mended=bool(unpaired))
 
 
 def _without_layout(tokens: list[Token]) -> list[Token]:
-    """Inside brackets, row breaks and alignment marks mean nothing, except in a matrix, cases or a limit."""
+    """Row breaks, spaces and alignment marks mean nothing in a row, except in a matrix or cases."""
     kept, tables = [], 0
-    for token, depth in zip(tokens, depths(tokens), strict=True):
-        if token.text in ("matrix", "cases") and token.kind in ("open", "close"):
-            tables += 1 if token.kind == "open" else -1
-        if tables or not token.is_sign("&", "gap", "row") or not depth:
+    for token, shape in zip(tokens, shape_of(tokens), strict=True):
+        tables += (shape == "M") - (shape == "W")
+        if tables or shape not in "&qwn":
             kept.append(token)
     return kept
 
 
-def _habits(tokens: list[Token], is_function: IsFunction) -> tuple[Node, ...]:
-    parser = Parser(tokens, is_function, frozenset())
-    try:
-        trees = [parser.row()]
-    except RecursionError:
-        raise UnreadError("too_deep", parser.token) from None
+def _versions(tokens: list[Token]) -> Iterator[list[Token]]:
+    """The row itself; without a tail that may be a remark; and as it looks, where braces group unseen."""
+    whole = [token for token in tokens if not token.is_sign("tail")]
+    yield whole
+    if len(whole) < len(tokens):
+        yield tokens[: shape_of(tokens).index("¦")]
+    shape = shape_of(whole)
+    if "{" in shape:
+        pairs = partners(shape)
+        unseen = [n for n in loose_braces(whole, shape, pairs) if _hides_grouping(shape, pairs, n)]
+        if unseen:
+            yield without_brackets(whole, pairs, unseen)
+
+
+def _hides_grouping(shape: str, pairs: dict[int, int], opening: int) -> bool:
+    """Whether braces make a sum one factor, as in c{a+b}, which is printed as ca+b."""
+    inside = outline(shape, pairs, opening + 1, pairs[opening])
+    before, after = shape[opening - 1 : opening], shape[pairs[opening] + 1 : pairs[opening] + 2]
+    is_factor = before in ("-", "·", "1", ")") or after in ("a", "(", "·")
+    return is_factor and "o" not in inside and ("+" in inside or "-" in inside[1:])
+
+
+def _trees(tokens: list[Token], is_function: IsFunction) -> Iterator[Node]:
+    parser = Parser(tokens, is_function)
+    yield _tree(parser)
     for habit in sorted(parser.ambiguities):
         try:
-            trees.append(Parser(tokens, is_function, frozenset([habit])).row())
+            yield _tree(Parser(tokens, is_function, habit))
         except UnreadError:
             continue
-    return tuple(dict.fromkeys(trees))
+
+
+def _tree(parser: Parser) -> Node:
+    try:
+        tree = parser.row()
+    except UnreadError:
+        raise
+    except (RecursionError, FindingError):
+        raise UnreadError("too_deep", parser.token) from None
+    if len(parser.tokens) > _SHORT_ROW and _height(tree) > MAX_HEIGHT:  # as in x!!!!… or a/b/c/d/…
+        raise UnreadError("too_deep", parser.tokens[0])
+    return tree
+
+
+def _height(tree: Node) -> int:
+    height, level = 0, [tree]
+    while level:
+        height, level = height + 1, list({id(arg): arg for node in level for arg in node.args}.values())
+    return height
 
 
 def parse(latex: str, is_function: IsFunction) -> Node:
     """The usual tree of one expression or relation."""
-    tokens = resolve_environments(tokenize(latex, 0, len(latex), Vocabulary()))
-    return parse_row(tokens, is_function).usual
+    return parse_row(tokenize(latex, Vocabulary()), is_function).usual
 
 
 @cache

@@ -5,34 +5,47 @@
 | num | the digits | |
 | ref | a name, in LaTeX | three lists: subscripts, arguments, and what stands after the bar |
 | group | the opening bracket | its content |
-| add, neg, frac, pow, index, transpose, prime, abs, factorial | | operands |
+| add, neg, frac, pow, index, transpose, prime, abs, factorial, binom | | operands |
 | mul | one character for each gap: a space, · or ⊙ | factors |
 | fn | log, exp, sqrt, diag … | its argument, and for log perhaps the base |
 | norm | 1 or 2 | its content |
-| big | sum, prod, max, min, argmax, argmin, lim | a list of conditions, a list with the upper bound, the body |
+| big | sum, prod, max, min, argmax, argmin, lim | a list of conditions, one with the upper bound, the body |
 | integral | | a list of bounds, the body, the variable |
 | derivative | | the function, then each variable |
 | nabla | the order | the function, then perhaps the variable |
 | rel | the sign | both sides |
+| sets | ∪, ∩, ∖ or mod | both operands |
 | indicator | | a relation |
 | tuple, set, list | the opening bracket | items |
 | matrix, cases | | a list for each row |
 | dots, words | | |
-| let | | a name, its value, the body; made by the checker, never typed |
+| let | | a name, its value, the body; typed as a bar with the value below it |
 | stack | | an entry and its index, for the vector of all entries; never typed |
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Node:
+    """Never changed once made. It is not frozen only because frozen classes are slow to make."""
+
     op: str
     text: str = ""
     args: tuple["Node", ...] = ()
     start: int = field(default=0, compare=False)
     end: int = field(default=0, compare=False)
+    _hash: int = field(default=0, init=False, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        if not self._hash:
+            self._hash = hash((self.op, self.text, self.args))
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process hashes strings differently, so the hash stays behind."""
+        return Node, (self.op, self.text, self.args, self.start, self.end)
 
     @property
     def subs(self) -> tuple["Node", ...]:
@@ -65,17 +78,23 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(reversed(node.args))
+            pending += node.args[::-1]
 
     def names(self) -> set[str]:
-        return {node.text for node in self.walk() if node.op == "ref"}
+        nodes = [self]
+        for node in nodes:
+            nodes += node.args
+        return {node.text for node in nodes if node.op == "ref"}
 
     def rewritten(self, rule: Callable[["Node"], "Node | None"]) -> "Node":
         """The tree with each outermost node that the rule answers for replaced by its answer."""
         answer = rule(self)
         if answer is not None:
             return answer
-        return replace(self, args=tuple(arg.rewritten(rule) for arg in self.args)) if self.args else self
+        return self.with_args(*[arg.rewritten(rule) for arg in self.args]) if self.args else self
+
+    def with_args(self, *args: "Node") -> "Node":
+        return Node(self.op, self.text, args, self.start, self.end)
 
     def with_slots(
         self,
@@ -84,7 +103,7 @@ class Node:
         given: tuple["Node", ...] | None = None,
     ) -> "Node":
         slots = zip((subs, inputs, given), self.args, strict=True)
-        return replace(self, args=tuple(old if new is None else listed(*new) for new, old in slots))
+        return self.with_args(*[old if new is None else listed(*new) for new, old in slots])
 
 
 def listed(*items: Node) -> Node:

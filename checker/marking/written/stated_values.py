@@ -11,9 +11,8 @@ from checker.deciding.scope import Scope
 from checker.deciding.statements import Given
 from checker.marking.answer import Answer
 from checker.marking.written.amounts import Amount, amount_of
-from checker.marking.written.bare import bare_chains
 from checker.marking.written.value_names import Name, name_in
-from checker.reading.chains import Chain, Row, read_chains
+from checker.reading.chains import Chain, Row, bare_chains, read_chains
 from checker.reading.nesting import depths
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
@@ -122,7 +121,7 @@ def _without_percent(row: Row) -> Row:
         return row
     is_percent = re.match(r" ?\\?%", row.formula.passage.text[digits[0].end : digits[0].end + 3])
     text = f"{Decimal(digits[0].text).scaleb(-2):f}"
-    return replace(row, tokens=[replace(digits[0], text=text)]) if is_percent else row
+    return replace(row, tokens=[digits[0].as_a("num", text)]) if is_percent else row
 
 
 def _entries(tree: Node) -> tuple[Node, ...]:

@@ -14,12 +14,11 @@ from checker.deciding.steps import to_step, verdict_of
 from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
-from checker.marking.written.bare import bare_chains
-from checker.marking.written.form import operation
 from checker.marking.written.judging import judge, restore
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
-from checker.reading.chains import Chain, Row, read_chains
+from checker.marking.written.working import has_derivative
+from checker.reading.chains import Chain, Row, bare_chains, read_chains
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
@@ -44,6 +43,7 @@ class Line:
     work: "Work"
     chain: Chain
     links: list[Link]
+    is_remark: bool = False
 
     @cached_property
     def trees(self) -> list[Trees | None]:
@@ -76,7 +76,7 @@ class Line:
 
     @property
     def is_doubtful(self) -> bool:
-        return not {"unread", "undecided"}.isdisjoint(self.verdicts)
+        return not self.is_remark and not {"unread", "undecided"}.isdisjoint(self.verdicts)
 
 
 class Work:
@@ -104,7 +104,8 @@ class Work:
         # Results are compared under the statement and the student's names, not under what they assumed.
         self.scope = setting.scope.copy()
         self.scope.shapes = scope.shapes
-        restore(self.scope, [meaning for meaning in self.meanings if not meaning.choice])
+        own = (meaning for meaning in self.meanings if not meaning.choice)
+        restore(self.scope, (one for one in own if one.pattern.subs or one.pattern.text not in setting.letters))
 
     def probe(self, tree: Node) -> Probe:
         return Probe(self.scope, self.setting.scope, tree)
@@ -134,12 +135,14 @@ class Work:
 
     def excuse(self, line: Line) -> None:
         """A sentence may speak of a special case, as in "when p_i = y_i". That is no step, and no slip."""
-        is_in_sentence = line.chain.formula.style != "display" and re.search(r"\w", _sentence_around(line))
-        result = line.links[0].result if len(line.links) == 1 else None
-        if is_in_sentence and isinstance(result, Outcome) and result.kind == "fails":
-            nodes = [node for row in line.rows if row for node in row.walk()]
-            if not any(operation(node) == "derivative" for node in nodes):
-                line.links[0].result = replace(result, kind="unsure", finding=Finding("remark"))
+        if line.chain.formula.style == "display" or not re.search(r"\w", _sentence_around(line)):
+            return
+        if "wrong" not in line.verdicts or any(has_derivative(row, row.tree) for row in line.rows if row):
+            return
+        for link in line.links:
+            if isinstance(link.result, Outcome) and link.result.kind == "fails":
+                link.result = replace(link.result, kind="unsure", finding=Finding("remark"))
+        line.is_remark = True
 
     def steps(self, prove: bool) -> list[Step]:
         return [
@@ -150,17 +153,21 @@ class Work:
 
 
 def _versions(stated: Probe, row: Probe) -> Iterator[Node]:
-    """The stated formula; then with the row's index letters for its own, or as those of an entry."""
-    yield stated.tree
+    """The stated formula in the row's letters; then as an entry, or a vector, with the row's indices."""
+    spelt = row.reading.spelt
+    tree = stated.tree.rewritten(lambda node: replace(node, text=spelt[node.text]) if node.op == "ref" and not node.inputs and node.text in spelt else None)
+    yield tree
     if stated.tensor is None or row.tensor is None:
         return
     mine, theirs = stated.free_indices, row.free_indices
-    if len(theirs) != len(mine) + stated.tensor.rank - row.tensor.rank or not 0 < len(theirs) <= 3:
+    if len(mine) == row.tensor.rank == 1 and not theirs and not stated.tensor.rank:
+        yield Node("stack", "", (tree, ref(mine[0])))
+    if len(theirs) != len(mine) + stated.tensor.rank - row.tensor.rank or not len(mine) <= len(theirs) <= 3:
         return
     for order in permutations(theirs):
         letters = {ref(old): ref(new) for old, new in zip(mine, order, strict=False)}
-        renamed, entry = stated.tree.rewritten(letters.get), order[len(mine) :]
-        if entry or renamed != stated.tree:
+        renamed, entry = tree.rewritten(letters.get), order[len(mine) :]
+        if entry or renamed != tree:
             yield Node("index", "", (renamed, *map(ref, entry))) if entry else renamed
 
 

@@ -1,0 +1,156 @@
+"""A formula's tokens → clauses: what stands between row breaks, commas, wide spaces and words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from checker.reading.cues import cue_of, is_annotation
+from checker.reading.idioms import Idiom, rewritten
+from checker.reading.nesting import outline, partners
+from checker.reading.tokens import OPERAND_ENDS, OPERAND_STARTS, OPERATORS, RELATIONS, SCRIPT, Token, shape_of
+
+# The patterns here are matched against an outline, so they see nothing that stands in brackets.
+_SIGN = re.compile(f"(?<![_^])[{RELATIONS}]")
+_SEPARATOR = re.compile(r"(?<![_^])(?:[nqw,;.:⇒]|t+|&&+)")
+_CLAUSE_END = "(?=[nqw,;.&]|$)"
+_NEEDS_MORE = re.compile(rf"(?:[{OPERATORS}{RELATIONS}]|[Sf∇∫]{SCRIPT}{{0,2}})&*$")
+_NUMBERING = re.compile(r"\((?:1(?:[-.]1)*a?|\*+)\)|\{1\}")
+# A bracket after one of these names holds an event, and is no remark.
+_TAKES_EVENT = re.compile(r"[PpQqIHECNnvf1]|\\(?:nu|delta|chi|#|math\w+\{\w+\}|(?:tilde|hat|bar)\{[Pp]\})")
+
+
+@dataclass
+class Clause:
+    separators: list[Token]  # all that stands between it and the clause before
+    tokens: list[Token]
+    outline: str
+    is_aligned: bool  # a relation in it stands at an alignment mark
+    is_indented: bool  # it starts after an alignment mark
+
+    @property
+    def signs(self) -> list[int]:
+        """The places of its relation signs."""
+        return [sign.start() for sign in _SIGN.finditer(self.outline)]
+
+    @property
+    def words(self) -> str:
+        return " ".join(token.text for token in self.separators if token.kind in ("text", "arrow"))
+
+    @property
+    def needs_more(self) -> bool:
+        """Whether it ends with a sign or an operator that takes what follows."""
+        return bool(_NEEDS_MORE.search(self.outline[-200:]))
+
+    def comes_after(self, shapes: str) -> bool:
+        return any(shape in shapes for shape in shape_of(self.separators))
+
+
+def is_numbering(tokens: list[Token]) -> bool:
+    """An equation number such as (1), (6.12) or (*)."""
+    return len(tokens) < 9 and bool(_NUMBERING.fullmatch(shape_of(tokens)))
+
+
+def _outline(tokens: list[Token]) -> str:
+    shape = shape_of(tokens)
+    return outline(shape, partners(shape))
+
+
+def _remark(run: list[Token]) -> list[Token] | None:
+    """A last bracket with words or a relation in it, as in `= b (x > 0)`, is a clause of its own."""
+    opening = _outline(run).rindex("(")
+    head, inside = run[:opening], run[opening + 1 : -1]
+    content = _outline(inside)
+    if not re.search(f"[t{RELATIONS}]", content) or "|" in content or content == "…=…":
+        return None
+    if head and head[0].kind == "name" and _TAKES_EVENT.fullmatch(head[0].text) and "…" not in content:
+        return None
+    return [
+        *head,
+        run[opening].as_a("sign", "gap"),
+        run[opening].as_a("text", "("),
+        *inside,
+        run[-1].as_a("sign", "gap"),
+    ]
+
+
+def _gap_after_first(run: list[Token]) -> list[Token]:
+    return [run[0], Token("sign", "gap", run[0].end, run[0].end), *run[1:]]
+
+
+def _range(run: list[Token]) -> list[Token] | None:
+    """`= x_i i=1,2,…,n` with nothing but a small space between."""
+    return _gap_after_first(run) if run[0].end < run[1].start else None
+
+
+def _numbered(run: list[Token]) -> list[Token] | None:
+    """`= b (3)` may end with an equation number, if a space or dots lead to it."""
+    before, *number = run
+    if not is_numbering(number):
+        return None
+    if before.is_sign("…"):
+        return []
+    is_spaced = number[0].start - before.end not in (0, len(r"\left"), len(r"\big"))
+    return [before, before.as_a("sign", "tail"), *number] if is_spaced else None
+
+
+def _second_column(run: list[Token]) -> list[Token]:
+    """In `a &= b & c &= d`, the & in the middle starts a new column."""
+    return [*run, run[-1]]
+
+
+_IDIOMS: list[Idiom] = [
+    (re.compile(shape), rewrite)
+    for shape, rewrite in [
+        (rf"(?:a'?{SCRIPT}{{0,2}}|[{OPERAND_ENDS}]|(?<![^nqw,;.:&t]))\( +\){_CLAUSE_END}", _remark),
+        (rf"[{OPERAND_ENDS}]a=1,(?:1,){{0,2}}…", _range),
+        (rf"[{OPERAND_ENDS}]\( {{1,5}}\)(?=[n.]|$)", _numbered),
+        (
+            rf"[{RELATIONS}]&?[^&n{RELATIONS}]{{0,2000}}[{OPERAND_ENDS}]&(?=[{OPERAND_STARTS}])",
+            _second_column,
+        ),
+        (r"←(?=t)", lambda run: [run[0].as_a("sign", "gap")]),  # an arrow that points from a remark
+    ]
+]
+
+
+def clauses_of(tokens: list[Token]) -> Iterator[Clause]:
+    tokens = rewritten(tokens, _IDIOMS, _outline)
+    seen = _outline(tokens)
+    separators: list[Token] = []
+    start, is_indented = 0, False
+    for end, resume in [*_cuts(tokens, seen), (len(seen), len(seen))]:
+        stretch = seen[start:end]
+        if stretch.strip("&()[]{}⦃⦄"):
+            kept = [token for token, shape in zip(tokens[start:end], stretch, strict=True) if shape != "&"]
+            is_aligned = bool(re.search(f"&[{RELATIONS}]|[{RELATIONS}]&", seen[max(start - 1, 0) : end + 1]))
+            yield Clause(
+                separators, kept, stretch.replace("&", ""), is_aligned, is_indented or stretch[0] == "&"
+            )
+            separators, is_indented = [], False
+        is_indented = (
+            "n" not in seen[end:resume]
+            and (is_indented or "&" in seen[start:resume])
+            and not stretch.strip("&")
+        )
+        separators += tokens[end:resume]
+        start = resume
+
+
+def _cuts(tokens: list[Token], seen: str) -> Iterator[tuple[int, int]]:
+    for separator in _SEPARATOR.finditer(seen):
+        start, end = separator.span()
+        before, after = seen[max(start - 40, 0) : start].rstrip("&w"), seen[end : end + 3].lstrip("&w")
+        if separator[0][0] != "t" or not _names_quantity(tokens[start:end], before, after):
+            yield start, end
+
+
+def _names_quantity(words: list[Token], before: str, after: str) -> bool:
+    """Whether words stand where a quantity must, as in `几率 = p/(1-p)` and `= x + \\text{a constant}`."""
+    said = " ".join(token.text for token in words)
+    if not said[0].isalnum():
+        return False
+    if _NEEDS_MORE.search(before):
+        return not re.match(f"[{OPERAND_STARTS}]", after)
+    is_subject = re.search("(?:^|[nq,;:⇒])$", before) and re.match(f"[{RELATIONS}/]", after)
+    is_short = len(said.split()) <= 4 and len(said) <= (30 if said.isascii() else 10)
+    return bool(is_subject) and is_short and not cue_of(said) and not is_annotation(said)

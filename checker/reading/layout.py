@@ -1,0 +1,97 @@
+"""Removes what only arranges a formula on the page: environments that align rows, and idle braces."""
+
+import re
+
+from checker.reading.nesting import Partners, outline, partners
+from checker.reading.tokens import OPERAND_ENDS, OPERATORS, RELATIONS, SCRIPT, Token, shape_of
+
+_HAS_RELATION = re.compile(f"[{RELATIONS}]")
+# Before an environment: nothing that it could be a part of.
+_STATEMENT_START = re.compile(r"(?:^|[n.:,t⇒b])[&qw{]*$")
+_SYMBOL = re.compile(rf"a'*{SCRIPT}{{0,2}}")
+_NEEDS_WHAT_FOLLOWS = re.compile(rf"(?:f?S|f|∇|∫){SCRIPT}{{0,2}}|.*[{OPERATORS}]|[_^].*", re.DOTALL)
+_ONE_BRACKET = re.compile(r"[(\[⦃{] *[)\]⦄}]")
+_ENDS_OPERAND = re.compile(f"[{OPERAND_ENDS}]")
+
+
+def resolve_environments(tokens: list[Token]) -> list[Token]:
+    """Turn matrices and cases into brackets, and environments that only align rows into row breaks."""
+    shape = shape_of(tokens)
+    if "b" not in shape and "e" not in shape:
+        return tokens
+    done: list[Token] = []
+    kinds: list[str] = []
+    for place, token in enumerate(tokens):
+        if token.kind == "begin":
+            kinds.append(_kind_of(token.text, shape, place))
+            if shape[max(place - 1, 0)] == "⦃" and kinds[-1] != "matrix":
+                done.pop()
+            if token.text == "vmatrix":
+                done.append(token.as_a("fn", "det"))
+            done.append(token.as_a("open", kinds[-1]) if kinds[-1] else token.as_a("sign", "row"))
+        elif token.kind == "end":
+            kind = kinds.pop() if kinds else ""
+            done.append(token.as_a("close", kind) if kind else token.as_a("sign", "row"))
+        elif not (shape[place] == "⦄" and shape[max(place - 1, 0)] == "e" and done[-1].text != "matrix"):
+            done.append(token)
+    return done
+
+
+def _kind_of(name: str, shape: str, place: int) -> str:
+    """Whether an environment is a "matrix", is "cases", or is neither and holds statements."""
+    before = shape[max(place - 8, 0) : place]
+    if before.endswith("⦃") or name.endswith("cases"):
+        return "" if _STATEMENT_START.search(before.removesuffix("⦃")) else "cases"
+    if name.endswith("matrix") or (name == "array" and before.endswith(("(", "[", "|", "‖"))):
+        content = shape[place + 1 : place + 200].partition("e")[0]
+        return "" if _HAS_RELATION.search(outline(content, partners(content))) else "matrix"
+    return ""
+
+
+def unwrap_braces(tokens: list[Token]) -> list[Token]:
+    """Drop the braces that group nothing, as in \\boxed{a = b}, {P}(y|x) and a \\color{red}{- b}."""
+    shape = shape_of(tokens)
+    pairs = partners(shape)
+    idle = [
+        opening for opening in loose_braces(tokens, shape, pairs) if _is_idle(tokens, shape, pairs, opening)
+    ]
+    return without_brackets(tokens, pairs, idle)
+
+
+def without_brackets(tokens: list[Token], pairs: Partners, openings: list[int]) -> list[Token]:
+    dropped = {place for opening in openings for place in (opening, pairs[opening])}
+    return [token for place, token in enumerate(tokens) if place not in dropped] if dropped else tokens
+
+
+def loose_braces(tokens: list[Token], shape: str, pairs: Partners) -> list[int]:
+    """Where the braces open that hold no argument of a script, a fraction or a root."""
+    arguments = set()
+    for found in re.finditer("[_^Ff]", shape):
+        first = found.end()
+        if found[0] == "f" and tokens[first - 1].text != "sqrt":
+            continue
+        arguments.add(first)
+        is_both_in_one = shape.startswith("1", first) and len(tokens[first].text) > 1  # \frac12
+        if (found[0] == "F" and not is_both_in_one) or shape.startswith("f[", first - 1):
+            arguments.add(pairs.get(first, first) + 1)
+    return [opening for opening in pairs if shape[opening] == "{" and opening not in arguments]
+
+
+def _is_idle(tokens: list[Token], shape: str, pairs: Partners, opening: int) -> bool:
+    closing = pairs[opening]
+    content = outline(shape, pairs, opening + 1, closing)
+    before, after = shape[max(opening - 1, 0) : opening], shape[closing + 1 : closing + 2]
+    if before == "&" and content == "1":
+        return False  # an equation number
+    if _HAS_RELATION.search(content):
+        return not (before and tokens[opening - 1].text in (r"\mathbb{1}", "1", "I"))
+    if pairs.get(opening - 1) == closing + 1 or _ONE_BRACKET.fullmatch(content):
+        return True
+    if before == "f" and content not in ("", "w") and after not in ("(", "_"):
+        return False  # the braces mark where the function's argument ends
+    if len(content) <= 1 or "t" in content or "n" in content or _NEEDS_WHAT_FOLLOWS.fullmatch(content):
+        return "o" not in content
+    if content[0] in "+-·×":
+        return bool(_ENDS_OPERAND.match(before)) and "o" not in content
+    has_same_script_twice = after in ("^", "_") and after in content
+    return bool(_SYMBOL.fullmatch(content)) and not has_same_script_twice

@@ -1,0 +1,20 @@
+"""Tells program code, and what programs print, from mathematics typed in plain text."""
+
+import re
+
+_SIGNS_OF_CODE = [
+    r"^[ \t]*+(?:import|def|class|return|from [\w.]++ import|#include|>>>|In \[|\$ )(?:\b|\s)",
+    r"^[ \t]*+(?:for|while|if|elif|else)\b[^\n]{0,200}[:{][ \t]*$(?<![a-z]{3}:)",
+    r"^[ \t]*+(?:for \w++ in |else:|end$)",
+    r"\b(?:print|printf|range|len|zeros|ones|array|shape|size)\(|\bself\.|\b(?:True|False|None)\b",
+    r"\b(?!np\.(?:exp|log|sqrt|sum|tanh)\b)[A-Za-z_]{2}\w{0,40}\.[a-z_]{2,40}[(\[]",  # model.fit(
+    r"\b[A-Z]\.[a-z]{3,40}[(\[]|\.shape\b",
+    r"[a-z]{3}_[a-z]{3}|[a-z]{2}[A-Z][a-z]{2,20}[A-Z(]",  # max_iter, LogisticRegression(
+    r"[(,] ?[a-z]{3,20}=[\w'\"]",  # a keyword argument
+    r"[=(,:\[] ?(?:'[\w .-]{1,60}'|\"[\w .-]{1,60}\")|\"\w{1,60}\":",  # a string
+]
+_PROGRAM = re.compile("|".join(_SIGNS_OF_CODE), re.MULTILINE)
+
+
+def is_program(text: str) -> bool:
+    return bool(_PROGRAM.search(text))

@@ -1,0 +1,266 @@
+"""Pieces → tokens, with decoration removed and every spelling reduced to one."""
+
+import re
+from collections.abc import Callable, Set
+
+from checker.reading import spellings
+from checker.reading.letters import KNOWN, Mode, tokens_of_letters, word_name
+from checker.reading.nesting import outline, partners
+from checker.reading.pieces import Piece, take_argument, take_option
+from checker.reading.tokens import SCRIPT, Token, shape_of
+
+_TYPED_SPACES = ("\\ ", "~")
+_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "tabular")
+_DEFINING_NOTE = re.compile("def|Delta|定义|记")
+# \mathbb{E} is E, and so on: the font only marks the letter as an operator.
+_BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}", r"\mathrm{KL}": r"\mathrm{KL}"}
+_ONE_SYMBOL = re.compile(rf"(?:a|\{{ *\}}){SCRIPT}{{0,2}}'?(?:\( *\))?")
+# Chapters of a book use its macros for bold letters, such as \bx and \vtheta, and do not define them.
+_BOLD_MACRO = re.compile(rf"\\(?:b[fms]?|v|vec|m|mb)?([A-Za-z]|{'|'.join(spellings.GREEK_WORDS)})")
+
+
+def scan(pieces: list[Piece], words: Set[str], mode: Mode) -> list[Token]:
+    return _Scanner(pieces, words, mode).tokens()
+
+
+class _Scanner:
+    def __init__(self, pieces: list[Piece], words: Set[str], mode: Mode) -> None:
+        self.pending = pieces[::-1]
+        self.words, self.mode = words, mode
+        self.previous = self.current = ""
+
+    def tokens(self) -> list[Token]:
+        tokens: list[Token] = []
+        while self.pending:
+            tokens += self._next()
+        return tokens
+
+    @property
+    def _following(self) -> str:
+        return self.pending[-1][0] if self.pending else ""
+
+    @property
+    def _in_script(self) -> bool:
+        return self.previous in ("_", "^", r"\_")
+
+    def _skip(self, *raws: str) -> bool:
+        found = self._following in raws
+        if found:
+            self.pending.pop()
+        return found
+
+    def _next(self) -> list[Token]:
+        raw, start, end = piece = self.pending.pop()
+        self.previous, self.current = self.current, raw
+        if raw.isalpha() and raw.isascii():
+            return [Token("name", raw, start, end)] if len(raw) == 1 else self._letters(piece)
+        if raw in KNOWN:
+            kind, text = KNOWN[raw]
+            return [Token(kind, text, start, end)]
+        if raw in _COMMANDS:
+            return _COMMANDS[raw](self, piece)
+        if raw.startswith((r"\begin", r"\end")) and raw.endswith("}"):
+            return self._environment(piece)
+        return (
+            []
+            if raw in spellings.DECORATIONS or raw in spellings.UNITS
+            else [Token(*_meaning(raw), start, end)]
+        )
+
+    def _argument(self) -> list[Token]:
+        """The next argument, which may itself start with a font or an accent."""
+        if self._following == "{" or self._following.isalnum():
+            return scan(take_argument(self.pending), self.words, self.mode)
+        return self._next() if self.pending else []
+
+    def _letters(self, piece: Piece) -> list[Token]:
+        letters = piece[0]
+        if self._in_script and letters not in spellings.LABELS and letters not in spellings.GREEK_WORDS:
+            self.pending.append(piece)  # a script takes one letter: \sum_iw_i
+            return self._argument()
+        if letters in spellings.UNITS:
+            return []
+        is_spaced = self._following in _TYPED_SPACES and self.previous in ("", ",", *_TYPED_SPACES)
+        if is_spaced and letters.lower() in spellings.SHORT_WORDS:
+            return [Token("text", *piece)]
+        return tokens_of_letters(piece, self.words, self.mode, self._following)
+
+    def _environment(self, piece: Piece) -> list[Token]:
+        raw, start, end = piece
+        kind, name = re.findall("[A-Za-z]+", raw)
+        is_placed = [raw for raw, _, _ in self.pending[-3:]] in (["]", place, "["] for place in "tbc")
+        if kind == "begin" and is_placed:
+            take_option(self.pending)
+        if kind == "begin" and name in _WITH_COLUMNS and self._following == "{":
+            take_argument(self.pending)
+        return [Token(kind, name, start, end)]
+
+    def sized(self, _: Piece) -> list[Token]:
+        """After \\left, a dot is no bracket at all, and < is an angle."""
+        if self._following in ("<", ">"):
+            raw, start, end = self.pending.pop()
+            return [Token("open" if raw == "<" else "close", "⟨", start, end)]
+        self._skip(".")
+        return []
+
+    def ignored_with_argument(self, piece: Piece) -> list[Token]:
+        self._skip("*")
+        if piece[0] == r"\tag" and self._following[:1].isdigit():
+            self.pending.pop()
+        else:
+            take_argument(self.pending)
+        return []
+
+    def stretched(self, piece: Piece) -> list[Token]:
+        raw, start, end = piece
+        take_option(self.pending)
+        note = take_argument(self.pending) if self._following == "{" else []
+        kind, sign = KNOWN[spellings.STRETCHED[raw]]
+        defines = sign == "=" and _DEFINING_NOTE.search("".join(raw for raw, _, _ in note))
+        return [Token(kind, ":=" if defines else sign, start, note[-1][2] if note else end)]
+
+    def braced(self, _: Piece) -> list[Token]:
+        """\\underbrace{…}_{note}"""
+        content = self._argument()
+        if self._skip("_", "^", r"\_"):
+            self._argument()
+        return content
+
+    def substack(self, _: Piece) -> list[Token]:
+        return [token.as_a("sign", ",") if token.is_sign("row") else token for token in self._argument()]
+
+    def stacked(self, piece: Piece) -> list[Token]:
+        """\\overset{note}{base}: the limits of an operator, a note on a relation, or an accent."""
+        command, start, _ = piece
+        note, base = self._argument(), self._argument()
+        inner, said = _unbraced(base), "".join(token.text for token in _unbraced(note))
+        if inner and inner[-1].kind in ("big", "fn"):
+            return [*inner, Token("sign", "_" if command == r"\underset" else "^", start, start), *note]
+        if len(inner) != 1:
+            return base
+        kind, text, _, _ = inner[0]
+        if kind == "name" and said in spellings.HANDMADE_ACCENTS:
+            text = rf"\{spellings.HANDMADE_ACCENTS[said]}{{{text}}}"
+        elif text == "=" and _DEFINING_NOTE.search(said):
+            text = ":="
+        return [Token(kind, text, start, base[-1].end)]
+
+    def styled(self, piece: Piece) -> list[Token]:
+        """A font or an accent, which goes on the first letter of its argument."""
+        command, start, _ = piece
+        in_script, argument = self._in_script, self._argument()
+        is_group = bool(argument) and shape_of([argument[0], argument[-1]]) == "{}"
+        tokens = argument[1:-1] if is_group else argument
+        if not tokens:
+            return []
+        if command in spellings.ACCENTS and not _is_one_symbol(tokens):
+            # The mean of a product, say, is a quantity of its own.
+            whole = word_name("".join(token.text for token in tokens))
+            tokens = [Token("name", whole, start, argument[-1].end)]
+        end = argument[-1].end if len(tokens) == 1 else tokens[0].end
+        first = Token(*_in_style(command, tokens[0]), start, end)
+        if in_script and is_group and tokens[1:]:
+            return [argument[0], first, *tokens[1:], argument[-1]]
+        return [first, *tokens[1:]]
+
+    def interrupted(self, piece: Piece) -> list[Token]:
+        """\\intertext{…} is a line of prose between two rows."""
+        prose, row = (
+            scan(take_argument(self.pending)[1:-1], self.words, "prose"),
+            Token("sign", "row", *piece[1:]),
+        )
+        return [row, row.as_a("text", "("), *prose, row]
+
+    def worded(self, piece: Piece) -> list[Token]:
+        """\\text{…} and \\mathrm{…}, which hold prose, a name, or more mathematics."""
+        command, start, _ = piece
+        self._skip("*")
+        pieces = take_argument(self.pending)
+        visible = [raw for raw, _, _ in pieces if raw not in ("{", "}") and raw not in spellings.DECORATIONS]
+        joined = "".join(visible)
+        if not joined or joined in spellings.UNITS:
+            return []
+        end = pieces[-1][2]
+        is_upright = command in spellings.UPRIGHT_FONTS
+        is_word = joined.isascii() and joined.isalpha() and (is_upright or len(visible) == 1)
+        if joined in KNOWN or (is_word and len(joined) == 1):
+            return [Token(*KNOWN.get(joined, ("name", joined)), start, end)]
+        if _is_prose(joined) or (is_word and not is_upright and _is_padded(pieces)):
+            return [Token("text", " ".join(visible), start, end)]
+        if is_word and not _is_product(joined, command):
+            return [Token("name", word_name(joined), start, end)]
+        if is_upright or is_word or not any(map(str.isalpha, joined)):
+            return scan(pieces, self.words, self.mode)
+        if any(raw == "$" or raw in spellings.RELATIONS for raw, _, _ in pieces):
+            return [Token("sign", "space", start, start), *scan(pieces[1:-1], self.words, "prose")]
+        return [Token("text", " ".join(visible), start, end)]
+
+
+def _meaning(raw: str) -> tuple[str, str]:
+    """The kind and text of a piece that no table lists."""
+    if raw[0] in "0123456789":
+        return "num", raw
+    if raw.startswith("\\\\"):
+        return "sign", "row"
+    if raw.startswith(("\\ ", r"\;", "~")):
+        return "sign", "gap" if raw.count("\\") + raw.count("~") > 3 else "space"
+    if raw[0] in ".。":
+        return "sign", "…"
+    if _is_prose(raw):
+        return "text", raw
+    if bold := _BOLD_MACRO.fullmatch(raw):
+        return "name", spellings.GREEK_WORDS.get(bold[1], bold[1])
+    return "unknown", raw
+
+
+def _is_prose(raw: str) -> bool:
+    is_chinese = all(character >= "\u2018" and character not in KNOWN for character in raw)
+    return raw.lower() in spellings.PROSE_WORDS or (
+        is_chinese and (raw[0].isalpha() or raw[0] in "“”「」《》？！")
+    )
+
+
+def _is_padded(pieces: list[Piece]) -> bool:
+    """Whether spaces stand around the word in \\text{ word }."""
+    return len(pieces) > 2 and (pieces[0][2] < pieces[1][1] or pieces[-2][2] < pieces[-1][1])
+
+
+def _is_product(letters: str, command: str) -> bool:
+    """\\mathrm{dx}, \\textbf{Xw} and \\mathrm{logP} are not names."""
+    is_pair = len(letters) == 2 and (letters[0] == "d" or command == r"\textbf")
+    return is_pair or bool(re.fullmatch("(?:log|ln|exp)[A-Za-z]", letters))
+
+
+def _unbraced(tokens: list[Token]) -> list[Token]:
+    return [token for token in tokens if token.text != "{"]
+
+
+def _is_one_symbol(tokens: list[Token]) -> bool:
+    if len(tokens) == 1:
+        return True
+    shape = shape_of(tokens)
+    return bool(_ONE_SYMBOL.fullmatch(outline(shape, partners(shape))))
+
+
+def _in_style(command: str, token: Token) -> tuple[str, str]:
+    font = spellings.SCRIPT_FONTS.get(command) or spellings.ACCENTS.get(command)
+    if token.text == "1" and command not in spellings.ACCENTS:
+        return "name", r"\mathbb{1}"
+    if font == "mathbb" and token.text in _BLACKBOARD:
+        return "name", _BLACKBOARD[token.text]
+    if font and token.kind == "name":
+        return "name", rf"\{font}{{{token.text}}}"
+    return token.kind, token.text
+
+
+_COMMANDS: dict[str, Callable[[_Scanner, Piece], list[Token]]] = {
+    **dict.fromkeys(spellings.SIZES, _Scanner.sized),
+    **dict.fromkeys(spellings.DECORATIONS_WITH_ARGUMENT, _Scanner.ignored_with_argument),
+    **dict.fromkeys(spellings.STRETCHED, _Scanner.stretched),
+    **dict.fromkeys([r"\underbrace", r"\overbrace", r"\underbracket"], _Scanner.braced),
+    r"\substack": _Scanner.substack,
+    **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.interrupted),
+    **dict.fromkeys([r"\overset", r"\stackrel", r"\underset"], _Scanner.stacked),
+    **dict.fromkeys([*spellings.BOLD_FONTS, *spellings.SCRIPT_FONTS, *spellings.ACCENTS], _Scanner.styled),
+    **dict.fromkeys(spellings.PROSE_FONTS | spellings.UPRIGHT_FONTS, _Scanner.worded),
+}

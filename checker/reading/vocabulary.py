@@ -1,0 +1,85 @@
+"""What one file adds to the common spellings: its macros, and its own names of several letters."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from checker.reading.passage import Passage
+from checker.reading.spellings import USUAL_MACROS
+
+MAX_MACRO_BODY = 1000
+
+
+class Macro(NamedTuple):
+    arguments: int
+    body: str
+    default: str | None = None  # of the first argument, which is then optional and stands in [ ]
+
+
+def _usual_macros() -> dict[str, Macro]:
+    return {name: Macro(*definition) for name, definition in USUAL_MACROS.items()}
+
+
+@dataclass
+class Vocabulary:
+    macros: dict[str, Macro] = field(default_factory=_usual_macros)
+    words: set[str] = field(default_factory=set)  # such as Ent
+
+
+MACRO_HEAD = r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|DeclareMathOperator)(?![A-Za-z])"
+_MACRO = re.compile(
+    rf"(?P<head>{MACRO_HEAD})\*?\s*+\{{?(?P<name>\\(?:[A-Za-z]++|\d))\}}?\s*+"
+    r"(?:\[(?P<count>\d)\](?:\[(?P<default>[^\[\]]{0,60})\])?|(?P<parameters>(?:#\d){0,9}))\s*+\{"
+)
+_BRACE = re.compile(rf"{MACRO_HEAD}|\\.|[{{}}]")
+_DEFINED_WORD = re.compile(
+    r"""(?: ^ | \$ | \\\\ | \\\[ | \\\( ) [ \t&>]{0,40}+
+        (?: ( [A-Z][a-z]{2,20}+ | [A-Z]{2,4}+ | [a-z]{3,20}+ )             # a function, as in Ent(D) =
+            (?: _\w | _\{\w{1,20}\} )? [ ]? (?:\\left)? \( [^()=+\n-]{0,60}+ \)
+          | ( [A-Z]?[a-z]{0,20}[aeiou][a-z]{2,20}+ | [A-Z]{3,9}+ | LL | CE )  # a quantity, as in gain =
+        ) [ \t&]{0,40}+ :?=""",
+    re.MULTILINE | re.VERBOSE,
+)
+_GLUED_FUNCTION = re.compile("log|ln|exp|min|max|^d")
+
+
+def learn_vocabulary(passages: Sequence[Passage]) -> Vocabulary:
+    vocabulary = Vocabulary()
+    for passage in passages:
+        if passage.kind != "code":
+            vocabulary.macros |= {name: macro for name, macro, _, _ in macro_definitions(passage.text)}
+            words = {function or quantity for function, quantity in _DEFINED_WORD.findall(passage.text)}
+            vocabulary.words |= {word for word in words if not _GLUED_FUNCTION.search(word)}
+    return vocabulary
+
+
+def macro_definitions(text: str) -> Iterator[tuple[str, Macro, int, int]]:
+    """Each macro's name and meaning, and where its definition starts and ends."""
+    for found in _MACRO.finditer(text):
+        if end := _body_end(text, found.end()):
+            body = text[found.end() : end - 1]
+            if "Operator" in found["head"]:
+                body = rf"\operatorname{{{body}}}"
+            arguments = int(found["count"] or len(found["parameters"]) // 2)
+            yield found["name"], Macro(arguments, body, found["default"]), found.start(), end
+
+
+def _body_end(text: str, start: int) -> int | None:
+    depth = 1
+    for brace in _BRACE.finditer(text, start, start + MAX_MACRO_BODY):
+        if len(brace[0]) > 2:  # the next definition has begun
+            break
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if not depth:
+            return brace.end()
+    return None
+
+
+def without_definitions(text: str) -> str:
+    """The text with spaces in place of its macro definitions."""
+    parts, position = [], 0
+    for _, _, start, end in macro_definitions(text):
+        parts += [text[position:start], re.sub(".", " ", text[start:end])]
+        position = end
+    return "".join(parts) + text[position:]
