@@ -9,10 +9,16 @@ const CODE_PAUSE = 1200; // longer, as saved code is run
 const offline = document.getElementById("offline");
 const files = [];
 
+class ServerGone extends Error {}
+
 async function ask(method, path, body) {
-  const response = await fetch(`${path}?lang=${LANG}`, { method, body: body && JSON.stringify(body) });
-  const isJson = response.headers.get("Content-Type") === "application/json";
-  return isJson ? response.json() : { problem: `HTTP ${response.status}` };
+  try {
+    const response = await fetch(`${path}?lang=${LANG}`, { method, body: body && JSON.stringify(body) });
+    const isJson = response.headers.get("Content-Type") === "application/json";
+    return isJson ? await response.json() : { problem: `HTTP ${response.status}` };
+  } catch {
+    throw new ServerGone();
+  }
 }
 
 /** One run of `task` at a time. Calls made during a run are answered by a single further run. */
@@ -26,7 +32,7 @@ function coalesced(task) {
         await task();
       }
     } catch (error) {
-      if (!(error instanceof TypeError)) throw error; // as fetch reports a server that is gone
+      if (!(error instanceof ServerGone)) throw error; // `follow` starts the task again when it is back
     } finally {
       running = null;
     }
