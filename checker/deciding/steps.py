@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from checker.deciding.claims import Claim
+from checker.deciding.compare import Relation
 from checker.deciding.counterexample import counterexample
 from checker.deciding.curves import curves
 from checker.deciding.judge import Link
@@ -44,7 +45,7 @@ def verdict_of(link: Link) -> tuple[Verdict, Finding]:
     return "right", Finding("follows" if result.conditional else "holds")
 
 
-def to_step(chain: Chain, number: int, link: Link, is_first: bool) -> Step:
+def to_step(chain: Chain, number: int, link: Link, is_first: bool, prove: bool = False) -> Step:
     row, result = link.row, link.result
     assert row.sign is not None
     passage, head = row.formula.passage, chain.rows[0]
@@ -74,7 +75,17 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool) -> Step:
         is_own_left = isinstance(link.left, Trees) and link.claim.left[0] is link.left.usual
         before = next(one for one, other in pairwise(chain.rows) if other is row) if is_own_left else None
         explain(step, row, link.claim, result, before)
+    elif prove and verdict == "right" and isinstance(result, Outcome) and not result.conditional:
+        step.proved = _is_proved(result.relation)
     return step
+
+
+def _is_proved(relation: Relation | None) -> bool:
+    if relation is None or relation.sign != "=":
+        return False
+    from checker.deciding.proof.equality import is_proved  # sympy takes most of a second to import
+
+    return is_proved(relation)
 
 
 def explain(step: Step, row: Row, claim: Claim, failure: Outcome, before: Row | None = None) -> None:

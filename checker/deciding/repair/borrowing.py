@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from checker.deciding.repair.draft import Draft, size
-from checker.deciding.repair.places import is_product, is_symbol
+from checker.deciding.repair.places import is_product
 from checker.deciding.repair.source import Edit, Phrase, Site, Source, phrase
 
 _LARGEST_SLIP = 8  # nodes; to replace more is to rewrite the row, which shows nothing
@@ -23,12 +23,6 @@ def _divided(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
         yield source.times(site, phrase(r"\frac{1}{A}", A=donor))
 
 
-def _raised(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
-    is_base = is_symbol(site) or (site.node.op == "group" and site.under != "fn")
-    if is_base and site.under != "pow" and {"y", "t", "k", "n"} & donor.tree.names() and len(donor.text) < 16:
-        yield source.put(site, phrase("A^{B}", A=source.spelt(site.node), B=donor))
-
-
 def _replaced(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
     if site.node.op not in ("group", "neg") and site.parent and size(site.node) <= _LARGEST_SLIP:
         yield source.put(site, donor)
@@ -45,7 +39,6 @@ USES: dict[str, Use] = {
     "term_missing": _added,
     "miscopied": _replaced,
     "divisor_missing": _divided,
-    "power_missing": _raised,
 }
 
 

@@ -136,6 +136,7 @@ RARER: list[list[Slip]] = [
         ("labels_mixed", at.is_label, _RELABELLED),
         ("labels_mixed", at.is_label, throughout(_RELABELLED)),
         ("complement", _anywhere, throughout(structure.complement)),
+        ("power_missing", at.may_have_power, structure.raised_to_label),
         ("factor_missing", at.is_symbol, becomes("A A^T")),
         ("inverse_missing", at.is_matrix, becomes("A^{-1}")),
         ("absolute_value", at.is_product, becomes("|A|")),

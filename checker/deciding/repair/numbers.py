@@ -61,7 +61,9 @@ def completed(
 ) -> Iterator[tuple[str, Edit]]:
     """A last term or a first factor that is a small multiple of up to two donors, as 2ab and 2x are."""
     source, whole = draft.source, draft.source.site(draft.source.tree)
-    values = ((donor, value(donor.tree)) for donor in draft.donors[:_MAX_FACTORS] if donor.tree.op != "num")
+    values = (
+        (donor, value(donor.tree)) for donor in draft.donors[:_MAX_FACTORS] if not donor.text[0].isdigit()
+    )
     known = [(donor, worth) for donor, worth in values if worth is not None]
     for factors in (group for count in (0, 1, 2) for group in combinations_with_replacement(known, count)):
         worth = prod(worth for _, worth in factors)

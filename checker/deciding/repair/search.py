@@ -34,6 +34,7 @@ MAX_BORROWED = 300
 MAX_READINGS = 12
 THOROUGH_READINGS = 3  # under the others, only the commonest slips are tried
 MAX_TOKENS = 400
+_LONG_ROW = 80  # tokens; a probe counts once more for each such stretch
 _CLOSE = 1e-9
 _NEAR = 0.1  # a bound worth stating comes this near to the other side somewhere
 _TURNED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≻": "≺", "≺": "≻", "⪰": "⪯", "⪯": "⪰"}
@@ -50,8 +51,8 @@ class Diagnosis(NamedTuple):
 
 @dataclass
 class _Allowance:
-    probes: int = MAX_PROBES
-    trials: int = MAX_TRIALS
+    probes: int
+    trials: int
 
     def spend(self, probes: int = 0, trials: int = 0) -> None:
         self.probes, self.trials = self.probes - probes, self.trials - trials
@@ -64,7 +65,7 @@ def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None
 
     Where the row before starts its chain, it may be the one edited.
     """
-    passage, allowance = row.formula.passage, _Allowance()
+    passage, allowance = row.formula.passage, _Allowance(MAX_PROBES, MAX_TRIALS)
     if outcome.scope is None or outcome.reading is None:
         return Diagnosis(passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end)))
     outcome.scope.budget.refill()
@@ -188,7 +189,7 @@ class _Search:
         return suspects(self.source, self.left, self.probe, self.relation.left)
 
     def _values(self, edit: Edit) -> Iterator[arb]:
-        self.allowance.spend(probes=1)
+        self.allowance.spend(probes=1 + len(self.source.row.tokens) // _LONG_ROW)
         return self.probe.of_tree(self.source.edited(edit))
 
     def _mends(self, candidate: Candidate) -> bool:

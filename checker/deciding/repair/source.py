@@ -323,8 +323,10 @@ class Source:
 
     def reread(self, splice: Splice, is_function: IsFunction) -> tuple[Node, ...]:
         """The trees of the row, read afresh from its source with a replacement made."""
-        text = self.text[self.start : splice.start] + splice.text + self.text[splice.end : self.end]
-        tokens = tokens_of(replace(self.row.formula, passage=Passage(text), start=0, end=len(text)))
+        formula = self.row.formula
+        margin = self.text[self.text.rfind("\n", 0, formula.start) + 1 : formula.start]  # a quote's marks
+        text = margin + self.text[self.start : splice.start] + splice.text + self.text[splice.end : self.end]
+        tokens = tokens_of(replace(formula, passage=Passage(text), start=len(margin), end=len(text)))
         levels = zip(tokens, depths(tokens), strict=True)
         kept = [token for token, depth in levels if depth or not token.is_sign("&", "gap", "row")]
         return parse_row(kept, is_function).trees

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, product
 from operator import or_
 
 from checker.deciding.repair.draft import Draft
@@ -27,7 +27,9 @@ def with_minus(draft: Draft, site: Site) -> Iterator[Edit]:
 
 def with_lost_minus(draft: Draft, site: Site) -> Iterator[Edit]:
     """A minus that the row before has in front of such a term."""
-    negated = [node.args[0] for node in draft.other.walk() if node.op == "neg"]
+    nodes = list(draft.other.walk())
+    later = {id(term) for node in nodes if node.op == "add" for term in node.args[1:]}
+    negated = [node.args[0] for node in nodes if node.op == "neg" and id(node) not in later]
     if any((node.op, node.text) == (site.node.op, site.node.text) for node in negated if node.op != "mul"):
         yield from with_minus(draft, site)
 
@@ -83,6 +85,13 @@ def other_power(draft: Draft, site: Site) -> Iterator[Edit]:
     exponent = draft.source.site(site.node.args[1].bare)
     for option in neighbours(exponent.node.text):
         yield draft.source.shown_within(site, draft.source.put(exponent, option))
+
+
+def raised_to_label(draft: Draft, site: Site) -> Iterator[Edit]:
+    """p^y and (1-p)^{1-y}, the factors of a likelihood."""
+    labels = [symbol for symbol in draft.symbols if symbol.text[0] in "yt"]
+    for label, template in product(labels[:2], ("A^{B}", "A^{1-B}")):
+        yield draft.source.put(site, phrase(template, A=draft.spelt(site.node), B=label))
 
 
 def upside_down(draft: Draft, site: Site) -> Iterator[Edit]:
