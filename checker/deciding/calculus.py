@@ -44,8 +44,10 @@ def coincidence(pattern: Term, term: Term, bound: frozenset[int] = frozenset()) 
         return None if (pattern.free | term.free) & bound else equal(pattern, term)
     if (pattern.op, pattern.data, len(pattern.args)) != (term.op, term.data, len(term.args)):
         return None
-    if pattern.op == "cell" and not (pattern.free | term.free) & bound:
-        return mul(*map(equal, pattern.args, term.args))
+    if pattern.op == "cell":
+        differing = [(mine, theirs) for mine, theirs in zip(pattern.args, term.args, strict=True) if mine is not theirs]
+        is_free = not any((mine.free | theirs.free) & bound for mine, theirs in differing)
+        return mul(*(equal(*pair) for pair in differing)) if is_free else None
     inside = bound | set(pattern.data) if pattern.op in BINDERS else bound
     tests = []
     for mine, theirs in zip(pattern.args, term.args, strict=True):

@@ -43,7 +43,7 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     left_tree, right_tree = it.variant("left", claim.left), it.variant("right", claim.right)
     has_decimals = any(node.op == "num" and "." in node.text for tree in (left_tree, right_tree) for node in tree.walk())
     it.rounding = (has_decimals or claim.sign == "≈") and it.choose("decimals", ("exact", "rounded")) == "rounded"
-    it.may_count_bits = not it.scope.frozen and not right_tree.names() and (it.topic.name == "entropy" or "log" in it.scope.allowed)
+    it.may_count_bits = not it.scope.frozen and not right_tree.names() and (it.topic.name == "entropy" or it.announces("log"))
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):
         it.touched, it.valued = set(), set()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from checker.deciding.calculus import coincidence, derivative
 from checker.deciding.names import from_writer, key_of, matches
+from checker.deciding.patterns import differential_name
 from checker.deciding.reading import Names
 from checker.deciding.tensors import Tensor
 from checker.deciding.terms import Term, add, fresh_variable, mul
@@ -133,7 +134,8 @@ def with_differentials(it: "Interpreter", node: Node) -> Node:
     """In dx/(x(1-x)) = r dt, dx stands for dx/dt and dt for 1."""
     by = next((time for time, _ in it.scope.flows.values()), None)
     for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
-        if by and first == ref("d") and second.op == "ref":
-            args = (*node.args[:place], Node("derivative", "", (second, by)), *node.args[place + 2 :])
+        name = differential_name(first, second)
+        if name and (by or it.scope.definitions(name)):
+            args = (*node.args[:place], Node("derivative", "", (second, by)) if by else name, *node.args[place + 2 :])
             return Node("mul", node.text[1:], args) if args[1:] else args[0]
     return node

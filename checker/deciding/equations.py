@@ -74,7 +74,8 @@ def is_known_equation(scope: Scope, statement: Statement) -> bool:
         for equation, model in product(topic.equations, ("any table", "the model")[: 1 + bool(topic.unknowns)]):
             left, right = template(equation).rewritten(lambda node: ref(letter) if node == ref("i") else None).args
             claim = Claim((filled("(A)^2", A=gap),), "=", (filled("(A - B)^2", A=left, B=right),))
-            if check_one(Interpreter(alone, topic, {"P": model}, (gap,)), claim).kind == "holds":
+            outcome = check_one(Interpreter(alone, topic, {"P": model}, (gap,)), claim)
+            if outcome.kind == "holds" and (model == "any table" or right != number(1)):
                 return True
     return False
 

@@ -25,6 +25,7 @@ _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
 class Interpreter(Reading):
     rounding = False  # whether decimals stand for every value that rounds to them
 
+    is_reading_index = False
     may_count_bits = False  # whether a bare log may have base 2
 
     def value(self, node: Node, names: Names) -> Tensor:
@@ -56,6 +57,8 @@ class Interpreter(Reading):
                 return self._power(self.value(args[0], names), self.value(args[1], names))
             case "transpose":
                 operand = self.value(args[0], names)
+                if not operand.rank and any(latex(name) in self.preset for name in filter(None, map(self.reference, args))):
+                    raise ShapeError("not_a_vector")
                 if not operand.rank and "T" in self.mentioned:
                     return self._power(operand, self.value(ref("T"), names))
                 return operand if args[0].bare.op == "tuple" and operand.rank == 1 else operand.transposed()
@@ -124,9 +127,11 @@ class Interpreter(Reading):
             letters = {part.text for part in node.walk() if part.is_letter and not part.text.isupper() and "{" not in part.text} & free_names(node)
             letters -= self.counts | self.indices | ({"y"} & self.topic.meanings.keys())
             self.indices |= letters
+            outer, self.is_reading_index = self.is_reading_index, True
             try:
                 index = self.value(node, names).term
             finally:
+                self.is_reading_index = outer
                 self.indices -= letters - USUAL_INDICES
         if axis:
             self.runs_along(index, axis)

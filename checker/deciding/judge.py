@@ -66,6 +66,7 @@ class _ChainJudge:
         self.rows: list[Trees | UnreadError] = [read_row(scope, chain.rows[0])]
         # The latest row that is soundly linked to the head, and how it stands to the row before the current one.
         self.anchor, self.since = 0, "="
+        self.is_stipulating = False  # the last link was a condition or a declaration
 
     def links(self) -> list[Link]:
         self._describe()
@@ -76,6 +77,7 @@ class _ChainJudge:
             if isinstance(self.rows[-1], Trees) and "T" not in self._so_far().names():
                 declarations.guess_shapes(self.scope, self.rows[-1].trees[:1])
             links.append(self._guarded_link(row))
+            self.is_stipulating = links[-1].result in (Given("condition"), Given("declaration"))
         if links:
             self._remember(links)
         return links
@@ -142,8 +144,9 @@ class _ChainJudge:
     def _statement(self, row: Row, left: tuple[Node, ...], right: tuple[Node, ...]) -> Statement:
         assert row.sign is not None
         line, _ = row.formula.passage.position(row.sign.start)
-        cue = "condition" if self.chain.implies and not self.derived else self.chain.cue
-        return Statement(left, row.sign.text, right, line, cue, self.prose, self.derived)
+        is_imposed = (self.chain.implies and not self.derived) or (self.is_stipulating and row.sign.text in "<≤>≥")
+        cue = "condition" if is_imposed else self.chain.cue
+        return Statement(left, row.sign.text, right, line, cue, self.prose, row.formula.style != "inline", self.derived)
 
     def _unread(self, row: Row, left: Trees | UnreadError, right: Trees | UnreadError) -> Link:
         if isinstance(right, UnreadError):
@@ -164,6 +167,8 @@ class _ChainJudge:
     def _starts_afresh(self, sign: str, left: Node, right: Node) -> bool:
         """Whether a later link is a statement of its own, as the second is in 0 < p < 1 and in F(x) = P(X ≤ x) = …"""
         if sign not in CHECKABLE or sign in (":=", "=:", "←") or is_new_name(self.scope, right, self._so_far()) and sign in _EQUALS:
+            return True
+        if self.is_stipulating and sign in "<≤>≥":
             return True
         if is_optimum(left) or is_optimum(right) or (sign == "=" and starts_flow(self.scope.copy(), left, right)):
             return True
@@ -237,7 +242,6 @@ def _lead_in(chain: Chain) -> str:
 
 def _objective(head: Node, right: Node) -> Node:
     """In "max_P H(P) = …" the sign states the objective, not the maximum."""
-    is_stated = head.op == "big" and head.text in ("max", "min") and not any(node.text[-3:] in ("max", "min") for node in right.walk())
-    indexed = {sub.text for node in head.walk() if node.op == "ref" for sub in node.subs}
+    is_stated = is_optimum(head) and head.text in ("max", "min") and not any(map(is_optimum, right.walk()))
     is_named = is_stated and (head.args[-1].args[0] if head.args[-1].op == "neg" else head.args[-1]).is_call
-    return head.args[-1] if is_named and not right.is_call and indexed.isdisjoint(head.args[0].names()) else head
+    return head.args[-1] if is_named and not right.is_call else head

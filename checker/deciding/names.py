@@ -13,7 +13,7 @@ from checker.deciding.terms import equal, pick
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, ref
-from checker.topics.meanings import Meaning, Topic
+from checker.topics.meanings import SHORTHAND, Meaning, Topic
 
 if TYPE_CHECKING:
     from checker.deciding.interpret import Interpreter
@@ -47,9 +47,8 @@ def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
 
 def _is_special_case(meaning: Meaning, reference: Node) -> bool:
     """Whether the writer has said what p_1 is, while the step speaks of p_i."""
-    pairs = list(zip(meaning.pattern.walk(), reference.walk(), strict=False))
-    differences = [(mine, theirs) for mine, theirs in pairs if (mine.op, mine.text) != (theirs.op, theirs.text)]
-    return not reference.given and bool(differences) and differences[0][0].op == "num" and differences[0][1].text in USUAL_INDICES
+    is_numbered = not meaning.pattern.given and any(node.op == "list" and [item.op for item in node.args] == ["num"] for node in meaning.pattern.walk())
+    return is_numbered and len(meaning.pattern.inputs) == len(reference.inputs) and bool(reference.names() & USUAL_INDICES)
 
 
 def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match]]:
@@ -61,8 +60,10 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
     own = fitting(it.scope.visible(reference.text, it.topic))
     own.sort(key=lambda match: (not match[0].choice, match[1].misfit + bool(match[1].extra_subs), -match[1].literals))
     known = [match for match in _known(it.topic, it.canonical(reference.text), reference) if match[0] not in it.expanding]
-    if reference.text in it.scope.domains or (reference.text, 0) in it.scope.shapes:
-        known = [match for match in known if reference.inputs or not match[1].misfit]
+    if reference.text in it.scope.domains and not reference.inputs:
+        known = [match for match in known if not match[1].misfit]
+    elif (reference.text, 0) in it.scope.shapes and not reference.inputs:
+        known = [match for match in known if not match[0].pattern.inputs]
     if any(reference.text in (name, time.text) for name, (time, _) in it.scope.flows.items()):
         known = []
     return own, known
@@ -146,7 +147,7 @@ def _with_special_cases(it: "Interpreter", reference: Node, match: Match, value:
 
 def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: Names) -> Tensor | None:
     meaning, found = known[0]
-    if meaning.choice:
+    if meaning.choice and meaning.option not in SHORTHAND:  # w_0(x), written out, is no shorthand
         rivals = {m.option: (m, f) for m, f in reversed(known) if m.choice == meaning.choice}
         options = list(dict.fromkeys(m.option for m, _ in known if m.choice == meaning.choice))
         if meaning.choice == "*":
@@ -159,7 +160,7 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
     if found.misfit and found.extra_subs and meaning.table:
         return None  # γ_x is not an entry of γ(x)
     may_be_unrelated = is_guess or (not it.scope.frozen and ((found.misfit and meaning.bodies) or it.topic.entangled))
-    options = ["its own", "the topic's"] if is_guess else ["the topic's", "its own"]
+    options = ["its own", "the topic's"] if is_guess and not it.is_reading_index else ["the topic's", "its own"]
     if may_be_unrelated and it.choose(f"name {reference.text}", options) == "its own":
         return None
     if is_guess:

@@ -26,6 +26,8 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
         return judge_equation(scope, statement)
     kind = standing(scope, name)
     has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
+    if not has_meaning and (verdict := _worked_out(scope, name, statement, kind)):
+        return verdict
     follows = statement.derived and is_constrained(scope, name) and statement.cue != "definition" and statement.sign != ":="
     follows = follows and (statement.cue == "consequence" or not _is_number(right))
     if has_meaning or follows:
@@ -39,6 +41,19 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
 
 def _is_number(tree: Node) -> bool:
     return not free_names(tree) - {"e", r"\pi"} and tree.op not in ("cases", "set")
+
+
+def _worked_out(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Outcome | None:
+    """A definition solved for one of its own letters, or the topic's quantity at values that were stated."""
+    right = statement.right[0]
+    is_solved_for = name.is_letter and any(name.text in meaning.letters_used for used in right.names() for meaning in scope.meanings.get(used, []) if not meaning.pattern.inputs)
+    is_evaluated = kind == "soft" and bool(name.inputs) and _is_number(right)
+    if not (is_solved_for or is_evaluated) or statement.cue in ("condition", "definition") or statement.sign == ":=":
+        return None
+    outcome = check(scope, statement.claim, oddity=2)
+    is_numeric = outcome.relation is not None and not outcome.relation.left.tables
+    is_meant = is_numeric if is_evaluated else statement.cue == "consequence"
+    return outcome if outcome.kind == "holds" or (outcome.kind == "fails" and is_meant) else None
 
 
 def _if_it_follows(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> Outcome | None:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from checker.reading.tree import Node
+from checker.reading.tree import Node, ref
 from checker.topics.meanings import Meaning
 
+_INDEXED_ABOVE = ("x", "y", "w", r"\theta", r"\beta", r"\omega")
 _COUNTS = ("K", "N", "C", "M", "D")
 
 
@@ -24,13 +25,21 @@ def as_reference(node: Node, indexed_above: bool = False) -> Node | None:
         above = node.args[1]
         head = above.bare.args[0] if above.bare.op == "add" and _is_number(above.bare.args[-1]) else above.bare
         bracketed = above.op == "group" and above.text == "(" and (head.op == "num" or head.is_letter) and head.text != "y"
-        plain = indexed_above and head.is_letter and head.text in "ijkmnt" and base.text in ("x", "y", "w", r"\theta")
+        plain = indexed_above and head.is_letter and head.text in "ijkmnt" and base.text in _INDEXED_ABOVE
+        if is_label(above.bare) and above.bare.text.startswith(r"\mathrm"):
+            return replace(base.with_slots(subs=(*base.subs, above.bare)), end=node.end)
         return replace(base.with_slots(subs=(above.bare, *base.subs)), end=node.end) if bracketed or plain else None
     if node.op != "ref":
         return None
     if node.text == "P" and node.given:
         return node.with_slots(inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given)))
     return node
+
+
+def differential_name(first: Node, second: Node) -> Node | None:
+    """dz, as programmers call ∂L/∂z."""
+    reference = as_reference(second) if first == ref("d") else None
+    return replace(reference, text="d " + reference.text) if reference and not reference.inputs else None
 
 
 def _is_number(node: Node) -> bool:

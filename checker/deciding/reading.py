@@ -58,6 +58,9 @@ class Reading:
                 self.forks.append((key, still_open))
         return self.choices[key]
 
+    def announces(self, key: str) -> bool:
+        return key in self.scope.allowed
+
     def doubt(self, code: str, **values: str) -> None:
         self.doubts.append(Finding(code, values))
 

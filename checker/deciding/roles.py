@@ -38,6 +38,8 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         left = replace(left.args[0], text=left.args[0].text + "'")
     if name := name_of(scope, left):
         return judge_naming(scope, name, statement)
+    if left.op == "pow" and left.args[1].bare.op == "add" and any(term.op == "pow" and term.args[0] == left.args[0] for term in right.args[:1]) and right.op == "add":
+        return Given("update")  # a^{t+1} = a^t + …
     if is_new_name(scope, right, left):
         scope.define(name_of(scope, right) or right, statement.left)
         return Given("definition")
@@ -76,6 +78,16 @@ def _guard(scope: Scope, statement: Statement) -> Given:
     return Given("condition")
 
 
+def _is_meant_for_all(statement: Statement, outcome: Outcome) -> bool:
+    """Nobody singles out cases by a curvature, or in a formula of its own whose symbols were all given ranges."""
+    left, right = statement.left[0], statement.right[0]
+    is_slope = any(node.op in DERIVATIVES for node in left.walk()) and left.op != "norm"
+    is_form = left.op == "mul" and left.args[0].op == "transpose" and left.args[0].args[0] == left.args[-1]
+    tables = outcome.relation.left.tables if outcome.relation and outcome.reading else frozenset()
+    is_declared = bool(tables) and outcome.reading is not None and all(t in outcome.reading.own and t.domain.stated for t in tables)
+    return right.op != "ref" and (is_slope or is_form or (is_declared and statement.is_displayed))
+
+
 def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     left, sign, right = statement.left[0], statement.sign, statement.right[0]
     bounded = declarations.bounded_symbol(left, sign, right)
@@ -93,8 +105,7 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     if statement.cue == "condition" or sign == "≠":
         return _guard(scope, statement)
     is_threshold = any(not side.names() or (side.is_letter and standing(scope, side) == "new") for side in (left, right))
-    is_curvature = any(node.op in DERIVATIVES for node in left.walk()) and right.op != "ref" and left.op != "norm"
-    if not is_threshold or is_curvature or scope.frozen or sign not in _OPPOSITE:
+    if not is_threshold or _is_meant_for_all(statement, outcome) or scope.frozen or sign not in _OPPOSITE:
         return outcome
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
     if check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":

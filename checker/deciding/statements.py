@@ -6,7 +6,7 @@ from typing import Literal
 from checker.deciding.claims import Claim
 from checker.deciding.interpret import Interpreter
 from checker.deciding.names import matches
-from checker.deciding.patterns import as_reference, fit
+from checker.deciding.patterns import as_reference, differential_name, fit
 from checker.deciding.scope import Condition, Scope
 from checker.findings import FindingError
 from checker.reading.cues import Cue
@@ -35,6 +35,7 @@ class Statement:
     line: int
     cue: Cue = ""
     prose: str = ""  # the words that lead to it
+    is_displayed: bool = False
     derived: bool = False  # it is put forward as following from the conditions in force
 
     @property
@@ -54,6 +55,8 @@ def name_of(scope: Scope, node: Node) -> Node | None:
     """The node as the left side of a definition, if it can be one: p_i or h(x), but not h(1/2) or L(w+δ)."""
     if node.op == "prime" and node.args[0].op == "ref" and scope.primes_are_names():
         node = Node("ref", node.args[0].text + "'", node.args[0].args)
+    if node.op == "mul" and len(node.args) == 2 and not scope.flows:
+        node = differential_name(*node.args) or node
     reference = as_reference(node, bool(scope.topics[0].spellings))
     if reference is None or (reference.is_letter and reference.text == "e"):
         return None
@@ -71,6 +74,8 @@ def standing(scope: Scope, name: Node) -> NameKind:
                 return "instance" if is_instance else "own"
             if is_instance and name.inputs and not name.given:
                 return "instance"
+    if _is_one_outcome(name):
+        return "new"
     it = usual_reading(scope, name)
     if name.text == "P" and name.inputs and scope.definitions(name):
         return "soft"
@@ -82,6 +87,14 @@ def standing(scope: Scope, name: Node) -> NameKind:
             rivals = [rival for rival, _ in known if rival is meaning or rival.choice == meaning.choice == name.text]
             return "table" if any(rival.table for rival in rivals[: 1 if name.text == "P" else None]) else meaning.standing
     return "new"
+
+
+def _is_one_outcome(name: Node) -> bool:
+    """P(A), P(3) or P(y_1), to which a worked example gives a value."""
+    if name.text not in ("P", r"\tilde{P}") or name.given or len(name.inputs) != 1:
+        return False
+    outcome = name.inputs[0].args[1] if name.inputs[0].op == "rel" else name.inputs[0]
+    return any(node.op == "num" for node in outcome.walk()) or (outcome.is_letter and outcome.text in "ABCDEFG")
 
 
 def is_new_name(scope: Scope, node: Node, other: Node) -> bool:

@@ -95,13 +95,16 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
     """One for each reading, the most usual first. Each choice met along the way opens further readings."""
     serial, seen = count(), dict[object, Outcome]()
     queue = [_Pending(1.5 * rank, next(serial), topic, {}, min(rank, 1)) for rank, topic in enumerate(scope.topics)]
-    fewest_unknown = math.inf
+    fewest_unknown, usually_unusable = math.inf, dict[Topic, set[str]]()
     for _ in range(MAX_READINGS):
         if not queue:
             return
         pending = heapq.heappop(queue)
         reading = Interpreter(scope, pending.topic, pending.preset, claim.left[:1] + claim.right[:1])
         outcome = attempt(reading, claim, use_conditions, seen)
+        unusable = {doubt.values["name"] for doubt in reading.doubts if doubt.code == "definition_unusable"}
+        if not unusable <= usually_unusable.setdefault(pending.topic, unusable):
+            continue  # a reading that breaks the writer's own definitions is not the writer's
         yield outcome
         is_sound = outcome.relation is not None
         if not pending.preset:

@@ -84,6 +84,16 @@ def _probabilities(reference: Node, reading: Chooser) -> Node | None:
     return probability(reference, lambda known: ref(name, tuple(known[v] for v in variables)), variables)
 
 
+def _expectations(reference: Node, _: Chooser) -> Node | None:
+    """E[g(X)], under P or under the distribution that the subscript names."""
+    if reference.text != "E" or len(reference.inputs) != 1 or reference.given or any(sub.given for sub in reference.args[0].walk() if sub.op == "ref"):
+        return None
+    quantity = reference.inputs[0].rewritten(lambda node: ref(node.text.lower()) if node.is_letter and node.text in "XY" else None)
+    variables = sorted(quantity.names() & set("xy"))
+    under = "Q" if reference.args[0].names() & set("qQ") else "P"
+    return summed(variables, filled("A B", A=ref(under, (), tuple(map(ref, variables))), B=quantity)) if variables else None
+
+
 def _divergences(reference: Node, reading: Chooser) -> Node | None:
     """H(p), H(p,q) and KL(p‖q), for distributions given by name or as p(x)."""
     both = reference.inputs + reference.given
@@ -115,7 +125,7 @@ ENTROPY = Topic(
     signs=r"(?<!maximum )entropy|(?<!最大)熵|mutual information|互信息|Bayes|贝叶斯|\bKL\b|\bH *(?:\\left)?\( *[XYxypP]"
     r"|\bI *\( *[Xx] *[;,]|(?<![e}] )(?<!\{)[Ppq] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)|P *(?:\\left)?\( *y_\{?[\dik]\}? *(?:\\right)?\)",
     prelude=_prelude,
-    rules=(_probabilities, entropies, _divergences),
+    rules=(_probabilities, entropies, _expectations, _divergences),
     ruled=("P", "Q", "H", "I"),
     idioms=(cardinality,),
     variables=AXES,

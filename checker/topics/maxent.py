@@ -1,5 +1,6 @@
 """The maximum entropy model, its Lagrangian and dual, and the bounds of improved iterative scaling."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from checker.reading.tree import Node, bound_names, ref
@@ -11,6 +12,8 @@ from checker.topics.meanings import POSITIVE, Chooser, Domain, Landmark, Meaning
 _WEIGHTS = ("w", r"\omega", r"\theta", r"\lambda", r"\Lambda", r"\hat{w}", "w^{*}", r"\lambda^{*}")
 _EMPIRICAL = {r"\tilde{P}", r"\tilde{p}", r"\hat{P}", r"\hat{p}", r"\bar{P}", r"\bar{p}", r"\mathrm{emp}", r"\mathrm{data}"}
 _FEATURES = Table("f_{#1}(#2,#3)", (FEATURE, INPUT, LABEL), Domain(low=Fraction(0), closed=True))
+_COUNTED = r"\frac{\sum_s \mathbb{1}\{\mathrm{input}_s = A\} \mathbb{1}\{\mathrm{label}_s = B\}}{\mathrm{samples}}"
+_BINARY = r"binary|indicator|二值|0 ?(?:or|或) ?1|\{ *0 *, *1 *\\?\}|\\begin\{cases\}\s*1"
 _GAIN = r"\sum_i \delta_i E_{\tilde P}(f_i) + 1 - \sum_{x,y} \tilde P(x) P_w(y|x)"
 
 
@@ -22,11 +25,15 @@ def _prelude() -> list[Meaning]:
         free("w_t", Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)), "ti", choice="*", option="iterate", standing="guess"),
         free(r"\delta", Table(r"\delta", (FEATURE,)), "i"),
         free("f_i(x,y)", _FEATURES, "ixy"),
+        free(r"\mathrm{fires}_i(x,y)", replace(_FEATURES, domain=Domain(among=(0, 1))), "ixy"),
         means("f(x,y) = f_1(x,y)", choice="f", option="one feature"),
         free("f(x,y)", _FEATURES, "ixy", choice="f", option="all features"),
         free(r"\phi(x,y)", _FEATURES, "ixy"),
-        free("x_i", Table("x", (SAMPLE,), Domain(place_on=INPUT)), "i", standing="guess"),
-        free("y_i", Table("y", (SAMPLE,), Domain(place_on=LABEL)), "i", standing="guess"),
+        free(r"\mathrm{input}_i", Table("x", (SAMPLE,), Domain(place_on=INPUT)), "i"),
+        free(r"\mathrm{label}_i", Table("y", (SAMPLE,), Domain(place_on=LABEL)), "i"),
+        free(r"\mathrm{samples}", Table(SAMPLE)),
+        means(r"x_i = \mathrm{input}_i", "guess"),
+        means(r"y_i = \mathrm{label}_i", "guess"),
         free(r"\mathrm{data}_{x,y}", distribution(r"\tilde P(#1,#2)", INPUT, LABEL), "xy"),
         # The Lagrangian's P is any positive table, or a forgotten w_0 term would be invisible.
         free("P(y|x)", distribution("P(#2|#1)", INPUT, LABEL, sums_over=1), "xy", "P", "a distribution"),
@@ -59,6 +66,8 @@ def _probabilities(reference: Node, reading: Chooser) -> Node | None:
     """The empirical distribution, and the model's, which takes its inputs from the data."""
 
     def empirical(known: Outcomes) -> Node:
+        if reading.mentioned & set("Nm") and reading.choose("data", ("any table", "counted")) == "counted":
+            return filled(_COUNTED, A=known["x"], B=known["y"])
         return ref(r"\mathrm{data}", (known["x"], known["y"]))
 
     def modelled(known: Outcomes) -> Node:
@@ -91,6 +100,13 @@ def _expectations(reference: Node, reading: Chooser) -> Node | None:
         labelled = quantity.rewritten(lambda node: ref("y°") if node.text == "Y" else None)
         return Node("big", "sum", filled(r"\sum_{A} B C", A=ref("y°"), B=model.with_slots(inputs=(ref("y°"),), given=(at,)), C=labelled).args)
     return filled(r"\sum_{x,y} \tilde P(x) A B", A=model, B=quantity)
+
+
+def _binary_features(reference: Node, reading: Chooser) -> Node | None:
+    """Where the text says that features are 0 or 1, a step may use that."""
+    if reference.text != "f" or len(reference.subs) != 1 or not reading.announces("features"):
+        return None
+    return replace(reference, text=r"\mathrm{fires}") if reading.choose("features", ("non-negative", "binary")) == "binary" else None
 
 
 def _lagrangian_slope(node: Node, reading: Chooser) -> Node | None:
@@ -132,12 +148,13 @@ MAXENT = Topic(
     signs=r"maximum entropy|maxent|log-linear|最大熵|\bIIS\b|迭代尺度|iterative scaling|Z_\{? *\\?[wlt]|[Pp]_\{?(?:w|\\lambda)"
     r"|\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]|f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x[^,=]{0,8}, *y|f\^\{?\\(?:#|sharp)",
     prelude=_prelude,
-    rules=(_expectations, _probabilities, entropies),
+    rules=(_expectations, _probabilities, _binary_features, entropies),
     ruled=("P", r"\tilde{P}", "E", "H"),
     idioms=(_lagrangian_slope, _inner_minimum, cardinality),
     spellings=(_WEIGHTS, (r"\delta", r"\Delta", r"\Delta w", r"\Delta \lambda")),
     variables={"x": INPUT, "y": LABEL},
     sizes={"n": FEATURE, "N": SAMPLE},
+    conventions={("features", option): _BINARY for option in ("non-negative", "binary")},
     equations=(
         r"E_P(f_i) = E_{\tilde P}(f_i)",
         r"E_P(f) = E_{\tilde P}(f)",

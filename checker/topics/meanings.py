@@ -88,6 +88,8 @@ class Chooser(Protocol):
     mentioned: set[str]
     has_extended_vectors: bool
 
+    def announces(self, key: str) -> bool: ...
+
     def choose(self, key: str, options: Sequence[str]) -> str: ...
 
 
