@@ -217,3 +217,8 @@ def test_a_file_past_a_limit_goes_to_review_and_spoils_no_other(padding, code):
     files = {"a.py": NUMPY + SIGMOID + padding, "b.py": "def nll(w, X, y): return 0"}
     assert (mark_files("1e", files).status, mark_files("1e", files).code) == ("review", code)
     assert mark_files("2d", files).status == "incorrect"
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000", " \u200b"])
+def test_spaces_pasted_from_a_web_page(space):
+    assert mark_source("1e", (NUMPY + SIGMOID).replace(" ", space)).status == "correct"

@@ -22,6 +22,8 @@ MAX_TOKENS = 200_000  # a parsed token takes hundreds of bytes
 _MAX_MERGED = 100  # a string's lines at the margin look like statements
 _MAX_BROKEN = 200
 
+# Web pages and Chinese keyboards leave these, which look like plain spaces or like nothing.
+_PASTED_SPACES = str.maketrans("\u00a0\u202f\u3000", "   ", "\u200b\ufeff")
 _TOKEN = re.compile(r"#.*|(\w+|\S)")
 _BLOCK_START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b|\Z)", re.MULTILINE)
 _RUN_MAGIC = re.compile(r"^%run +(?:\S*/)?(\w+)(?:\.py|\.ipynb)? *$", re.MULTILINE)
@@ -64,7 +66,8 @@ def read_statements(place: str, passage: Passage) -> list[Statement]:
         try:
             return _compile(ast.parse(text), place, 1)
         except _UNPARSABLE:
-            return list(_salvage(textwrap.dedent(_RUN_MAGIC.sub(r"from \1 import *", text)), place))
+            text = _RUN_MAGIC.sub(r"from \1 import *", text.translate(_PASTED_SPACES))
+            return list(_salvage(textwrap.dedent(text), place))
 
 
 def _salvage(text: str, place: str) -> Iterator[Statement]:
