@@ -53,7 +53,7 @@ class Summation:
 
     def _joined(self, ranges: dict[Symbol, Bounds], monomial: Expr) -> Expr:
         """One multiple sum, with each sum among the monomial's factors taken into it."""
-        factors = []
+        factors: list[Expr] = []
         for base, exponent in (factor.as_base_exp() for factor in Mul.make_args(monomial)):
             if base.func in self._meanings and exponent.is_Integer and exponent > 0:
                 self.algebra.spend(10 * exponent)

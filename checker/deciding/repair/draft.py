@@ -114,6 +114,7 @@ def _expressions(node: Node) -> Iterator[Node]:
     """The subtrees that have a value of their own, outermost first."""
     if node.op not in _NO_EXPRESSION:
         yield node
+    inside: tuple[Node, ...]
     if node.op == "ref":
         inside = node.inputs if len(node.inputs) == 1 and not node.given else ()
     elif node.op == "big":
