@@ -29,7 +29,8 @@ def evaluate(term: Term, world: World, indices: Indices) -> Number:
 
 def _compiled(term: Term) -> Run:
     if term.run is None:
-        run = _COMPILERS[term.op](term.data, *map(_compiled, term.args))
+        data = _zero_wins(term) if term.op == "mul" else term.data
+        run = _COMPILERS[term.op](data, *map(_compiled, term.args))
         if term.op in ("sum", "prod", "max", "min", "integral", "det", "inverse"):
             run = _remembered(run, tuple(term.free), term.args[0].size)
         term.run = run
@@ -88,17 +89,25 @@ def _add(_: None, *terms: Run) -> Run:
     return lambda world, indices: sum([term(world, indices) for term in terms])
 
 
-def _mul(_: None, *factors: Run) -> Run:
+def _mul(zero_wins: bool, *factors: Run) -> Run:
     def run(world: World, indices: Indices) -> Number:
         value: Number = 1
         for factor in factors:
             part = factor(world, indices)
-            if type(part) is int and not part:
-                return 0  # which makes 0 log 0 equal to 0
+            if zero_wins and type(part) is int and not part:
+                return 0
             value *= part
-        return arb(value) if type(value) is int and value.bit_length() > 2000 else value
+        if type(value) is int:
+            return arb(value) if value.bit_length() > 2000 else value
+        return 0 if value.is_zero() else value
 
     return run
+
+
+def _zero_wins(product: Term) -> bool:
+    """0 log 0 is 0, and so is whatever an indicator switches off. 0 · 1/0 stays undefined."""
+    inner = (part for factor in product.args for part in (factor, *factor.args))
+    return any(part.op == "test" or (part.op, part.data) == ("fn", "log") for part in inner)
 
 
 def _power(base: Number, exponent: Number) -> Number:

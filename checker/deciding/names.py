@@ -64,7 +64,8 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
         known = [match for match in known if not match[1].misfit]
     elif (reference.text, 0) in it.scope.shapes and not reference.inputs:
         known = [match for match in known if not match[0].pattern.inputs]
-    if any(reference.text in (name, time.text) for name, (time, _) in it.scope.flows.items()):
+    is_count = reference.is_letter and reference.text in it.counts
+    if is_count or any(reference.text in (name, time.text) for name, (time, _) in it.scope.flows.items()):
         known = []
     return own, known
 

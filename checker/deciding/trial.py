@@ -167,7 +167,7 @@ def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outc
         assert outcome.reading is not None
         is_numeric = outcome.relation is not None and not outcome.relation.left.tables | outcome.relation.right.tables
         uses_values = (outcome.conditional or is_numeric) and outcome.reading.choices.get("values") == "used"
-        is_guess = any(doubt.code == "meaning_guessed" for doubt in outcome.reading.doubts) and bool(outcome.reading.preset)
+        is_guess = any(doubt.code == "meaning_guessed" for doubt in outcome.reading.doubts)
         topic = outcome.reading.topic
         return usual[topic].unknown_functions, is_guess, scope.topics.index(topic), outcome.witness is None, not uses_values
 
