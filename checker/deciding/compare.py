@@ -9,9 +9,10 @@ from typing import Literal
 from flint import arb
 
 from checker.deciding.axes import Layout
+from checker.deciding.draws import Style
 from checker.deciding.evaluate import Indices, evaluate
 from checker.deciding.terms import ONE, Term
-from checker.deciding.worlds import Number, Style, World
+from checker.deciding.worlds import Number, World
 
 Order = Literal["<", "=", ">"]
 _SATISFIED_BY = {"=": "=", "≤": "<=", "≥": ">=", "<": "<", ">": ">", "≠": "<>"}

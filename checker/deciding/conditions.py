@@ -132,14 +132,18 @@ def _start(it: Interpreter, equations: Sequence[Relation], seed: int) -> World:
 
 def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[Table], seed: int) -> World | None:
     start = _start(it, equations, seed)
-    key = tuple(equations)
+    key, budget = tuple(equations), start.budget
     if key not in start.solutions:
+        before = budget.left
         movable = [table for table in tables if is_continuous(table, start)]
         choices = [[table for table in movable if table.name in names or table in it.own] for names in it.topic.unknowns]
         choices = [unknown for unknown in choices if unknown and set(choices[0]) <= set(unknown)]
         worlds = (solved(equations, unknown, start) for unknown in dict.fromkeys(map(tuple, choices or [movable])))
-        start.solutions[key] = next(filter(None, worlds), None)
-    return start.solutions[key]
+        start.solutions[key] = next(filter(None, worlds), None), before - budget.left
+        budget.left = before
+    world, cost = start.solutions[key]
+    budget.spend_once((start, key), cost)  # the same, whether or not an earlier step had it solved
+    return world
 
 
 def _is_vacuous(relation: Relation, world: World) -> bool:

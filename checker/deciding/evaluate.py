@@ -7,15 +7,18 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx
 
-from checker.deciding.terms import Term
+from checker.deciding.terms import BINDERS, Term
 from checker.deciding.worlds import Number, World
 from checker.findings import FindingError
+from checker.topics.meanings import Table
 
 Indices = dict[Any, Number]
 Run = Callable[[World, Indices], Number]
 
 PRECISION = 512
 NAN = arb("nan")
+_USUAL_LENGTH = 3
+_INTEGRATING = "∫"
 _LARGEST_EXPONENT = 10**7
 _METHODS = {"arctan": "atan", "sign": "sgn", "abs": "__abs__"}
 _CONSTANTS: dict[str, Callable[[], Number]] = {"pi": arb.pi, "infinity": arb.pos_inf, "undefined": lambda: NAN}
@@ -23,7 +26,9 @@ _TESTS = {"=": operator.eq, "≠": operator.ne, "<": operator.lt, ">": operator.
 
 
 def evaluate(term: Term, world: World, indices: Indices) -> Number:
-    world.budget.spend(term.size // 4 + 1)
+    if not term.work:  # counted from the term alone, so that what a world remembers changes no verdict
+        term.work = sum(_USUAL_LENGTH ** len(part.free - term.free) for part in term.walk())
+    world.budget.spend(term.work)
     return _compiled(term)(world, indices)
 
 
@@ -31,20 +36,22 @@ def _compiled(term: Term) -> Run:
     if term.run is None:
         data = _zero_wins(term) if term.op == "mul" else term.data
         run = _COMPILERS[term.op](data, *map(_compiled, term.args))
-        if term.op in ("sum", "prod", "max", "min", "integral", "det", "inverse"):
-            run = _remembered(run, tuple(term.free), term.args[0].size)
-        term.run = run
+        is_dear = term.op in BINDERS or (term.op in ("fn", "div", "pow") and term.size > 6)
+        term.run = _remembered(run, term) if is_dear or term.op == "cell" else run
     return term.run  # type: ignore[no-any-return]
 
 
-def _remembered(run: Run, free: tuple[Any, ...], cost: int) -> Run:
+def _remembered(run: Run, term: Term) -> Run:
+    """A world works out a term once for each value of its free indices. The variable of an integral is no index."""
+    free = tuple(term.free)
+    place = operator.itemgetter(*free or [None])
+
     def recall(world: World, indices: Indices) -> Number:
-        key = (run, *[indices[variable] for variable in free])
-        if not all(type(index) is int for index in key[1:]):
+        if _INTEGRATING in indices:
             return run(world, indices)
+        key = (run, place(indices)) if free else run
         value = world.memo.get(key)
         if value is None:
-            world.budget.spend(min(cost, 30))
             value = world.memo[key] = run(world, indices)
         return value
 
@@ -54,7 +61,9 @@ def _remembered(run: Run, free: tuple[Any, ...], cost: int) -> Run:
 def _number(value: Any) -> Run:
     if isinstance(value, int):
         return lambda world, indices: value
-    return lambda world, indices: arb(value.numerator) / value.denominator
+    with ctx.workprec(PRECISION):
+        ball = arb(value.numerator) / value.denominator
+    return lambda world, indices: ball
 
 
 def _about(data: Any) -> Run:
@@ -72,21 +81,18 @@ def _whole(value: Number) -> int:
     return int(integer)
 
 
-def _cell(table: Any, *places: Run) -> Run:
-    name = repr(table)  # quicker to hash than the table
+def _cell(table: Table, *places: Run) -> Run:
+    return lambda world, indices: world.value(table, tuple([_whole(place(world, indices)) for place in places]))
 
+
+def _add(_: None, first: Run, *others: Run) -> Run:
     def run(world: World, indices: Indices) -> Number:
-        key = (name, *[_whole(place(world, indices)) for place in places])
-        value = world.numbers.get(key)
-        if value is None:
-            value = world.numbers[key] = world.value(table, key[1:])
-        return value
+        total = first(world, indices)
+        for other in others:
+            total += other(world, indices)
+        return total
 
     return run
-
-
-def _add(_: None, *terms: Run) -> Run:
-    return lambda world, indices: sum([term(world, indices) for term in terms])
 
 
 def _mul(zero_wins: bool, *factors: Run) -> Run:
@@ -139,7 +145,8 @@ def _fold(combine: Callable[[list[Number]], Number]) -> Callable[..., Run]:
     def compile_fold(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
         def run(world: World, indices: Indices) -> Number:
             first, last = _whole(low(world, indices)), _whole(high(world, indices))
-            world.budget.spend(4 * max(last - first, 0))
+            if last - first > 2 * _USUAL_LENGTH:
+                world.budget.spend(10 * (last - first))
             inner, values = dict(indices), []
             for inner[variables[0]] in range(first, last + 1):
                 values.append(body(world, inner))
@@ -153,7 +160,8 @@ def _fold(combine: Callable[[list[Number]], Number]) -> Callable[..., Run]:
 def _matrix(variables: tuple[int, int], entry: Run, low: Run, high: Run, *wanted: Run) -> Run:
     def run(world: World, indices: Indices) -> Number:
         places = range(_whole(low(world, indices)), _whole(high(world, indices)) + 1)
-        world.budget.spend(len(places) ** 3)
+        if len(places) > 2 * _USUAL_LENGTH:
+            world.budget.spend(len(places) ** 3)
         matrix = arb_mat([[entry(world, indices | dict(zip(variables, (i, j), strict=True))) for j in places] for i in places])
         if not wanted:
             return matrix.det()
@@ -187,7 +195,7 @@ def _integral(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
                 right, left = not last.is_finite(), not first.is_finite()
                 origin = 0 if right and left else first if right else last
                 x, stretch = origin + right * u / (1 - u) + left * (1 - 1 / u), right / (1 - u) ** 2 + left / u**2
-            values.append(body(world, indices | {variables[0]: x}) * stretch * weight)
+            values.append(body(world, indices | {variables[0]: x, _INTEGRATING: 1}) * stretch * weight)
         fine = sum(values)
         error = abs(fine - 2 * sum(values[::2])) + 100 * (abs(values[0]) + abs(values[-1])) + arb(10) ** -18
         return fine + arb(0, 1) * error

@@ -29,7 +29,7 @@ class Interpreter(Reading):
     may_count_bits = False  # whether a bare log may have base 2
 
     def value(self, node: Node, names: Names) -> Tensor:
-        self.scope.budget.spend(10)
+        self.scope.budget.spend(40)
         for idiom in self.topic.idioms:
             node = idiom(node, self) or node
         if reference := self.reference(node):

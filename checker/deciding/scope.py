@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 
 from checker.deciding.axes import Layout
+from checker.deciding.draws import Style
 from checker.deciding.patterns import fit
-from checker.deciding.worlds import Budget, Style, World
+from checker.deciding.worlds import Budget, World
 from checker.reading.tree import Node, number
 from checker.topics.meanings import Domain, Meaning, Topic
 

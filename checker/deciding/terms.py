@@ -34,7 +34,7 @@ _NOTHING: frozenset[Any] = frozenset()
 
 
 class Term:
-    __slots__ = ("__weakref__", "args", "data", "free", "height", "op", "run", "size", "tables")
+    __slots__ = ("__weakref__", "args", "data", "free", "height", "op", "run", "size", "tables", "work")
     op: str
     data: Any
     args: tuple["Term", ...]
@@ -42,6 +42,7 @@ class Term:
     tables: frozenset[Table]
     height: int  # the highest number of a bound variable in it
     size: int
+    work: int  # the operations that the evaluator expects it to take
     run: Any  # the evaluator's compiled form
 
     def __new__(cls, op: str, data: Any = None, *args: "Term") -> "Term":
@@ -50,7 +51,7 @@ class Term:
         if term is not None:
             return term
         term = super().__new__(cls)
-        term.op, term.data, term.args, term.run = op, data, args, None
+        term.op, term.data, term.args, term.run, term.work = op, data, args, None, 0
         free, tables, height, size = _NOTHING, _NOTHING, 0, 1
         for arg in args:
             free = free | arg.free if free else arg.free

@@ -25,6 +25,9 @@ class Domain:
     matrix: Literal["", "symmetric", "definite"] = ""
     stated: bool = True  # False when nothing is known of the symbol, not even that it may be negative
 
+    def __hash__(self) -> int:
+        return hash((self.among, self.sums_over, self.stated))  # fractions are slow to hash
+
 
 REAL = Domain()
 UNSTATED = Domain(stated=False)
