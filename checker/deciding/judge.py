@@ -66,6 +66,7 @@ class _ChainJudge:
         self.rows: list[Trees | UnreadError] = [read_row(scope, chain.rows[0])]
         # The latest row that is soundly linked to the head, and how it stands to the row before the current one.
         self.anchor, self.since = 0, "="
+        self.names: set[str] = set()  # those of the rows before the current one
         self.is_stipulating = False  # the last link was a condition or a declaration
 
     def links(self) -> list[Link]:
@@ -74,7 +75,8 @@ class _ChainJudge:
         for row in self.chain.rows[1:]:
             self.scope.budget.refill()
             self.rows.append(self._read(row))
-            if isinstance(self.rows[-1], Trees) and "T" not in self._so_far().names():
+            self.names |= self.rows[-2].usual.names() if isinstance(self.rows[-2], Trees) else set()
+            if isinstance(self.rows[-1], Trees) and "T" not in self.names:
                 declarations.guess_shapes(self.scope, self.rows[-1].trees[:1])
             links.append(self._guarded_link(row))
             self.is_stipulating = links[-1].result in (Given("condition"), Given("declaration"))
@@ -166,7 +168,7 @@ class _ChainJudge:
 
     def _starts_afresh(self, sign: str, left: Node, right: Node) -> bool:
         """Whether a later link is a statement of its own, as the second is in 0 < p < 1 and in F(x) = P(X ≤ x) = …"""
-        if sign not in CHECKABLE or sign in (":=", "=:", "←") or is_new_name(self.scope, right, self._so_far()) and sign in _EQUALS:
+        if sign not in CHECKABLE or sign in (":=", "=:", "←") or is_new_name(self.scope, right, self.names) and sign in _EQUALS:
             return True
         if self.is_stipulating and sign in "<≤>≥":
             return True
@@ -176,9 +178,6 @@ class _ChainJudge:
         if name is None or self.anchor != len(self.rows) - 2:
             return False
         return standing(self.scope, name) in ("new", "soft") or (sign not in _EQUALS and standing(self.scope, name) == "table")
-
-    def _so_far(self) -> Node:
-        return Node("list", "", tuple(row.usual for row in self.rows[:-1] if isinstance(row, Trees)))
 
     def _later(self, row: Row, left: Trees, right: Trees) -> Link:
         """A step is right if it follows from the row before, or from the last sound row."""

@@ -79,7 +79,7 @@ def _restated(scope: Scope, name: Node, statement: Statement, outcome: Outcome, 
     if _is_number(right) and (outcome.relation is None or outcome.relation.left.tables or statement.cue == "condition"):
         return None
     if not scope.frozen:
-        if kind == "firm" and right.is_letter and is_new_name(scope, right, name):
+        if kind == "firm" and right.is_letter and is_new_name(scope, right, name.names()):
             return None
         is_formula = any(node.op == "big" for node in right.walk())
         is_imposed = (statement.cue == "condition" and not is_formula) or (name.text == right.text == "P" and not name.given + right.given)

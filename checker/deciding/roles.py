@@ -40,7 +40,7 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         return judge_naming(scope, name, statement)
     if left.op == "pow" and left.args[1].bare.op == "add" and any(term.op == "pow" and term.args[0] == left.args[0] for term in right.args[:1]) and right.op == "add":
         return Given("update")  # a^{t+1} = a^t + …
-    if is_new_name(scope, right, left):
+    if is_new_name(scope, right, left.names()):
         scope.define(name_of(scope, right) or right, statement.left)
         return Given("definition")
     return judge_equation(scope, statement)

@@ -97,14 +97,14 @@ def _is_one_outcome(name: Node) -> bool:
     return any(node.op == "num" for node in outcome.walk()) or (outcome.is_letter and outcome.text in "ABCDEFG")
 
 
-def is_new_name(scope: Scope, node: Node, other: Node) -> bool:
-    """Whether one side of a relation is a name that means nothing yet, so that the other side defines it."""
+def is_new_name(scope: Scope, node: Node, others: set[str]) -> bool:
+    """Whether one side of a relation is a name that means nothing yet, so that the other side, with its names, defines it."""
     name = name_of(scope, node)
-    if name is None or name.text in other.names() or standing(scope, name) not in ("new", "soft"):
+    if name is None or name.text in others or standing(scope, name) not in ("new", "soft"):
         return False
     it = usual_reading(scope, name)
     is_known = any(matches(it, name)) or name.text in it.topic.variables or name.text in it.topic.sizes
-    is_used = any(name.text in meaning.letters_used for used in other.names() for meaning in scope.meanings.get(used, []))
+    is_used = any(name.text in meaning.letters_used for used in others for meaning in scope.meanings.get(used, []))
     is_constant = name.text in (r"\pi", "I", r"\infty")
     return not (is_known or is_used or is_constant or scope.declares(name.text) or is_constrained(scope, name))
 
