@@ -33,8 +33,8 @@ def new(name: str, course: Path, lang: str) -> None:
         refuse(error, lang)
     except OSError as error:
         refuse(FindingError("output_unwritten", file=error.filename or course, reason=error.strerror), lang)
-    click.echo(
-        message("exercise_ready", {"exercise": exercise, "solution": solution, "course": course}, lang)
+    _show(
+        message("exercise_ready", {"exercise": _from_here(exercise), "solution": _from_here(solution)}, lang)
     )
 
 
@@ -70,10 +70,16 @@ def _show_problem(problem: "Problem", lang: str) -> None:
     from reports import worded
     from reports.terminal import part_text
 
-    _show("  " + message(problem.finding.code, problem.finding.values, lang))
+    values = problem.finding.values
+    paths = {name: _from_here(Path(values[name])) for name in ("file", "folder", "other") if name in values}
+    _show("  " + message(problem.finding.code, values | paths, lang))
     if problem.mark:
         mark = worded(msgspec.to_builtins(problem.mark), lang)
-        _show(indent(part_text(problem.finding.values["part"], mark, lang).plain, "    "))
+        _show(indent(part_text(values["part"], mark, lang).plain, "    "))
+
+
+def _from_here(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def _show(text: str) -> None:

@@ -84,7 +84,7 @@ def _problems(
     stubs = handout(Course(course.folder, (exercise,)))
     yield from _unmentioned_parts(exercise)
 
-    def problem(code: str, part_id: str, mark: Mark) -> Problem:
+    def problem(code: str, part_id: str, mark: Mark | None = None) -> Problem:
         values = {"part": part_id, "file": file, "key": f"parts.{part_id}", "folder": solutions}
         return Problem(FindingError(code, **values).finding, mark)
 
@@ -93,8 +93,10 @@ def _problems(
             yield problem("stub_answers", part_id, mark)
     search = AnswerSearch(course.exercises, own_work(answers))
     for part_id, mark in mark_submission(course.exercises, answers, exercise.parts, shrink=True).items():
-        if mark.status != "correct":
-            yield problem("solution_absent" if mark.status == "missing" else "solution_short", part_id, mark)
+        if mark.status == "missing":
+            yield problem("solution_absent", part_id)
+        elif mark.status != "correct":
+            yield problem("solution_short", part_id, mark)
         elif found := search.answers(exercise, part_id):
             if (jump := bare_jump(exercise, part_id, found[0])) is not None:
                 mark = mark_written_parts(exercise, {part_id: jump})[part_id]
