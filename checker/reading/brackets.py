@@ -96,18 +96,16 @@ class BracketParser(Cursor):
     def between_bars(self) -> Node:
         """|x|, or ‖x‖ typed in either way."""
         first, bar = self.place, self.take().text
-        is_doubled = bar == "|" and self.skip("|")
+        is_doubled = bar == "|" and self.shape.find("||", self.place + 1) > 0 and self.skip("|")
         (content,) = self.items(bar, commas="")
         if not self.skip(bar) or (is_doubled and not self.skip(bar)):
             raise self.unexpected()
         if bar == "|" and not is_doubled and not self.sees("_1", "_{1"):
             return self.node(first, "abs", "", content)
-        kind, power = self.limits() if self._has_subscript() else ([], [])
+        is_power_first = self.here == "^" and self.shape[self.after(self.place + 1)] == "_"
+        kind, power = self.limits() if is_power_first else (self.script("_") if self.skip("_") else [], [])
         norm = self.node(first, "norm", kind[0].bare.text if kind else "2", content)
         return self.node(first, "pow", "", norm, power[0]) if power else norm
-
-    def _has_subscript(self) -> bool:
-        return self.here == "_" or (self.here == "^" and self.shape[self.after(self.place + 1)] == "_")
 
     def table(self) -> Node:
         """A matrix, or cases. A cell that is prose becomes `words`."""

@@ -189,6 +189,9 @@ class CalculusParser(OperandParser):
         if not lower or (not named and len(usual) != 1) or (upper and lower[1:]):
             raise UnreadError("variable_unclear", bar)
 
+        if upper and any(node.op == "let" for node in body.walk()):  # each pair of bounds doubles the tree
+            raise UnreadError("too_deep", bar)
+
         def at(end: Node, inner: Node) -> Node:
             variable, value = end.args if end.op == "rel" else ((named or usual)[0], end)
             return self.node(first, "let", "", variable, value, inner)

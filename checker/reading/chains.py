@@ -8,7 +8,15 @@ from itertools import pairwise
 
 from checker.findings import Finding, FindingError
 from checker.reading.clauses import Clause, clauses_of, is_numbering
-from checker.reading.cues import Cue, cue_of, ends_sentence, gives_reason, is_alternative, is_prose
+from checker.reading.cues import (
+    Cue,
+    cue_of,
+    ends_sentence,
+    gives_reason,
+    is_alternative,
+    is_prose,
+    refers_back,
+)
 from checker.reading.formulas import Formula, find_formulas
 from checker.reading.passage import Passage
 from checker.reading.tokenizing import tokenize
@@ -78,8 +86,10 @@ def bare_chains(passages: Sequence[Passage]) -> Iterator[Chain]:
 def tokens_of(formula: Formula) -> list[Token]:
     text = formula.passage.text
     source = text[formula.start : formula.end]
-    if formula.style == "unclosed" and _ANY_RELATION.search(source):
-        raise FindingError("formula_unclosed")
+    if formula.style == "unclosed":
+        if _ANY_RELATION.search(source):
+            raise FindingError("formula_unclosed")
+        return []
     quotes = 0
     if "\n" in source:
         opening_line = text[text.rfind("\n", 0, formula.start) + 1 : formula.start]
@@ -152,10 +162,7 @@ class _ChainReader:
         chain = self._open_chain(new) if new.starts_row else last
         if chain.rows[1:] and not chain.rows[-1].tokens and not chain.rows[-1].problem:
             chain.rows.pop()  # the sign was typed at the end of one row and again before the next
-        is_interrupted = new.is_after_prose and (new.formula.style != "display" or chain is not last)
-        is_one_of_two = new.starts_row and chain.is_beside and len(chain.rows) == 2
-        is_in_column = not new.starts_row and new.clause.comes_after("&") and len(chain.rows) > 1
-        new.rows[1].detached = bool(new.head) or is_interrupted or is_one_of_two or is_in_column
+        new.rows[1].detached = _is_in_doubt(chain, last, new)
         chain.rows += new.rows[1:]
         chain.is_aligned |= new.clause.is_aligned
 
@@ -198,15 +205,26 @@ def _without_numbering(clause: Clause) -> Clause:
     return clause
 
 
+def _is_in_doubt(chain: Chain, last: Chain, new: _Arrival) -> bool:
+    """Whether a row that starts with a relation may be meant to go on from some other chain."""
+    if new.head or refers_back(new.words):  # "(1) = …", "LHS = …"
+        return True
+    if not new.starts_row:
+        return new.clause.comes_after("&") and len(chain.rows) > 1  # in a second column
+    if chain.is_beside and len(chain.rows) == 2:
+        return True
+    if chain is not last and not last.is_beside:
+        return new.is_after_prose
+    is_after_paragraph = is_prose(new.prose.split("\n", 1)[-1])  # words on the line above only comment on it
+    return is_after_paragraph and (new.formula.style != "display" or chain is not last)
+
+
 def _is_note_on(previous: Chain, chain: Chain, new: _Arrival) -> bool:
     is_attached = chain.formula is previous.rows[-1].formula or chain.is_beside
-    is_stray_symbol = (
-        len(chain.rows) == 1
-        and bool(previous.rows[1:])
-        and (chain.is_beside or len(chain.rows[0].tokens) == 1)
-    )
+    is_dots = len(chain.rows) == 1 and shape_of(chain.rows[0].tokens[:2]) == "…"
+    is_stray_symbol = len(chain.rows) == 1 and chain.is_beside
     is_off_column = chain.is_beside and new.clause.is_aligned and not chain.is_aligned
-    return is_attached and (chain.is_aside or chain.is_remark or is_stray_symbol or is_off_column)
+    return is_attached and (chain.is_aside or chain.is_remark or is_dots or is_stray_symbol or is_off_column)
 
 
 def _extend(chain: Chain, new: _Arrival) -> None:
@@ -249,8 +267,8 @@ def _may_be_factor(last: Chain, new: _Arrival, heads_next: bool) -> bool:
     has_symbols = any(token.kind == "name" and not token.text.startswith(r"\mathrm") for token in new.head)
     if not new.starts_row:
         return has_symbols and not clause.comes_after("&")
-    is_set_in = clause.comes_after("qw") or (clause.is_indented and last.is_aligned)
-    return has_symbols and (is_set_in or (clause.outline[0] in "([" and not heads_next))
+    looks_unfinished = (clause.is_indented and last.is_aligned) or clause.outline[0] in "(["
+    return has_symbols and (clause.comes_after("qw") or (looks_unfinished and not heads_next))
 
 
 def _started(new: _Arrival) -> Chain:

@@ -57,7 +57,7 @@ def _outline(tokens: list[Token]) -> str:
 
 def _remark(run: list[Token]) -> list[Token] | None:
     """A last bracket with words or a relation in it, as in `= b (x > 0)`, is a clause of its own."""
-    opening = _outline(run).rindex("(")
+    opening = len(_outline(run)[:-1].rstrip()) - 1
     head, inside = run[:opening], run[opening + 1 : -1]
     content = _outline(inside)
     if not re.search(f"[t{RELATIONS}]", content) or "|" in content or content == "…=…":
@@ -101,14 +101,18 @@ def _second_column(run: list[Token]) -> list[Token]:
 _IDIOMS: list[Idiom] = [
     (re.compile(shape), rewrite)
     for shape, rewrite in [
-        (rf"(?:a'?{SCRIPT}{{0,2}}|[{OPERAND_ENDS}]|(?<![^nqw,;.:&t]))\( +\){_CLAUSE_END}", _remark),
+        (rf"(?:a'?{SCRIPT}{{0,2}}|[{OPERAND_ENDS}])\( +\){_CLAUSE_END}", _remark),
+        (rf"(?<![^nqw,;.:&t])[(\[⦃] +[)\]⦄]{_CLAUSE_END}", _remark),
         (rf"[{OPERAND_ENDS}]a=1,(?:1,){{0,2}}…", _range),
         (rf"[{OPERAND_ENDS}]\( {{1,5}}\)(?=[n.]|$)", _numbered),
         (
             rf"[{RELATIONS}]&?[^&n{RELATIONS}]{{0,2000}}[{OPERAND_ENDS}]&(?=[{OPERAND_STARTS}])",
             _second_column,
         ),
-        (r"←(?=t)", lambda run: [run[0].as_a("sign", "gap")]),  # an arrow that points from a remark
+        (
+            r"←(?=t)|(?<=[qw])←(?=a(?:n|$))",
+            lambda run: [run[0].as_a("sign", "gap")],
+        ),  # an arrow that points from a remark
     ]
 ]
 

@@ -27,22 +27,22 @@ _CUES: dict[Cue, str] = {
     "consequence": _any_of(
         r"so hence thus therefore then gives? yields? get obtain implies follows becomes? find "
         r"rearrang\w+ leads?\sto i\.e that\sis equivalently",
-        "⇒ → (?<![使值记])得(?!分) (?<![正法原规准否])则 所以 因此 因而 从而 故 即(?![使可]) "
+        "⇒ → (?<![使值记])得(?!分) (?<![正法原规准否])则 所以 因此 因而 从而 故 即(?!使) "
         "于是 那么 解出 可知 推出",
     ),
 }
 _ANY_CUE = re.compile("|".join(f"(?P<{cue}>{pattern})" for cue, pattern in _CUES.items()))
-_CONDITION_AFTER = re.compile(r"\s*(?:时|的情况|的条件|的解)")
+_CONDITION_AFTER = re.compile(r"\s*(?:时|的情况|的条件|的解|[即就便]?可?以?[求解]出)")
+# What "satisfies" a property is claimed, and not assumed.
+_PROPERTY = "即满足|对称|性质|恒等|不等式|验证|symmetr|identit|propert|inequalit|verif"
 _SENTENCE_END = re.compile(r"[.!?](?<!s\.t\.)(?<!i\.e\.)\s|[。！？]|\\end\{\w+\*?\}")
 _CHANGE = (
     r"penal|regulari[sz]|redefin|instead|\bnow\b|\bnew\b|replac|modif|absorb|averag|\bmean\b|negative"
     r"|another|alternativ|正则|惩罚|重新|改为|改写|改成|换成|新的|平均|取负|加上|加入|扩充|另一|变为"
 )
 _REASON = _any_of("since because as by using from recall", "[(（#∵] 因为 由 利用 根据 注意")
-_ANNOTATION = _any_of(
-    "by using from rule inequality lhs rhs left right",
-    "由 根据 代入 利用 法则 不等式 化简 整理 展开 [上原左右]式 [左右]边",
-)
+_ANNOTATION = _any_of("by using from rule inequality", "由 根据 代入 利用 法则 不等式 化简 整理 展开")
+_EARLIER_SIDE = _any_of("lhs rhs left right", "[上原左右]式 [左右]边")
 # Between two rows of one derivation: quote marks, spaces, line breaks and equation numbers.
 _NOT_PROSE = re.compile(r"(?:[\0>\s]|&\w{2,6};|</?\w{1,6} ?/?>|[(（]\d[\d.-]{0,6}[)）])*+")
 
@@ -87,8 +87,11 @@ def cue_of(before: str, after: str = "") -> Cue:
     """The role that the words just before a statement give it. The nearest such word counts."""
     if _CONDITION_AFTER.match(after):
         return "condition"
-    found = [match.lastgroup for match in _ANY_CUE.finditer(last_sentence(before).lower())]
-    return next((cue for cue in _CUES if found and cue == found[-1]), "")
+    sentence = last_sentence(before).lower()
+    nearest = [None, *_ANY_CUE.finditer(sentence)][-1]
+    if nearest is None or (nearest[0].startswith(("满足", "satisf")) and re.search(_PROPERTY, sentence)):
+        return ""
+    return next(cue for cue in _CUES if cue == nearest.lastgroup)
 
 
 def announces_change(before: str) -> bool:
@@ -101,7 +104,11 @@ def gives_reason(before: str) -> bool:
 
 def is_annotation(words: str) -> bool:
     """Whether words before a relation sign comment on the step or point back, and name no quantity."""
-    return bool(re.search(_ANNOTATION, words.lower()))
+    return bool(re.search(_ANNOTATION, words.lower())) or refers_back(words)
+
+
+def refers_back(words: str) -> bool:
+    return bool(re.search(_EARLIER_SIDE, words.lower()))
 
 
 def is_alternative(words: str) -> bool:

@@ -33,6 +33,8 @@ _HEADINGS = [
     r"^[^\n$=\1]++\n(?:={3,}|-{3,})[ \t]*+$",  # underlined
 ]
 _HEADING = re.compile("|".join(_HEADINGS), re.MULTILINE)
+_COMMAND = re.compile(r"\\(?:frac|sum|exp|log|cdot|partial)(?![a-z])")
+_SIGN = re.compile(r"[=+$]|\\[(\[]|\\begin|\\[lg]e")
 _WORDS = re.compile(r"[A-Za-z]{2}|[^\x00-\u33ff]")
 
 
@@ -86,7 +88,8 @@ def _are_linked(first: Place, second: Place, prose: str) -> bool:
 def refuse_damaged(passages: Sequence[Passage]) -> None:
     """Text copied from a web page can lose every =, + and delimiter, and still look like mathematics."""
     text = "".join(passage.text for passage in passages if passage.kind != "code")
-    commands = len(re.findall(r"\\(?:frac|sum|exp|log|cdot|partial)(?![a-z])", text))
-    signs = len(re.findall(r"[=+$]|\\[(\[]|\\begin|\\[lg]e", text))
+    commands, signs = len(_COMMAND.findall(text)), len(_SIGN.findall(text))
     if commands >= 5 and signs * 10 < commands:
-        raise FindingError("damaged_copy", commands=commands, signs=signs)
+        _, prose = delimited_formulas(Passage(text), Vocabulary())
+        if len(_COMMAND.findall(prose)) * 2 > commands:
+            raise FindingError("damaged_copy", commands=commands, signs=signs)

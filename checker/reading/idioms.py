@@ -109,6 +109,7 @@ _IDIOMS: list[Idiom] = [
     (re.compile(shape), rewrite)
     for shape, rewrite in [
         (r"[_^]\{\}", lambda _: []),
+        (r"_\{[a1]×[a1]\}", lambda _: []),  # the size of a matrix
         (r":=", _merged("rel", ":=")),
         (r"<=", _merged("rel", "≤")),
         (r">=", _merged("rel", "≥")),
@@ -116,10 +117,10 @@ _IDIOMS: list[Idiom] = [
         (r"···+|…{2,}", _merged("sign", "…")),
         (r"[a)\]}]\.a", _dotted),
         (r"(?<![\^{)*-])⊤|(?<=\))⊤(?!\})", lambda run: [run[0].as_a("sign", "^"), *run]),
-        (r"\^\{(?:\([a1+-]{1,3}\)|[-*])(?:\^?[a⊤]|\^?\{[a⊤]\})\}", _transposed_last),
+        (r"\^\{(?:\([a1](?:[-+]1)?\)|[-*])(?:\^?[a⊤]|\^?\{[a⊤]\})\}", _transposed_last),
         (r"<[a1_^{}()'*]{1,30},[a1_^{}()'*]{1,30}>(?![-a1fSF({\[|‖])", _angled),
         (rf"(?<![{OPERAND_ENDS}n&qw])<[a1_^{{}}()'*+-]{{1,30}},[a1_^{{}}()'*+-]{{1,30}}>", _angled),
-        (r"(?:a=|⦃)1[:∼…t][a1]", _counted),
+        (r"(?:a=|⦃)1[:∼…t][a1](?![=<>≤∈])", _counted),
         (r"a\^(?:∼|\{∼\})", _accented),
         (r"_\{(?:[>≤]1|\+\+)\}", _positive),
         (r"⇒1\^(?:[-+]|\{[-+]\})", lambda run: run[:2]),  # the side from which a limit is taken

@@ -2,6 +2,7 @@
 
 import re
 
+from checker.reading.mending import strays
 from checker.reading.nesting import Partners, outline, partners
 from checker.reading.tokens import OPERAND_ENDS, OPERATORS, RELATIONS, SCRIPT, Token, shape_of
 
@@ -51,11 +52,22 @@ def _kind_of(name: str, shape: str, place: int) -> str:
 def unwrap_braces(tokens: list[Token]) -> list[Token]:
     """Drop the braces that group nothing, as in \\boxed{a = b}, {P}(y|x) and a \\color{red}{- b}."""
     shape = shape_of(tokens)
+    if "{" not in shape:
+        return tokens
+    if strays(shape):  # equation editors let braces cross brackets: {[a} + b{]}
+        pairs = partners(re.sub("[^{}]", " ", shape))
+        loose = loose_braces(tokens, shape, pairs)
+        tokens = without_brackets(tokens, pairs, [n for n in loose if _crosses(shape[n + 1 : pairs[n]])])
+        shape = shape_of(tokens)
     pairs = partners(shape)
     idle = [
         opening for opening in loose_braces(tokens, shape, pairs) if _is_idle(tokens, shape, pairs, opening)
     ]
     return without_brackets(tokens, pairs, idle)
+
+
+def _crosses(content: str) -> bool:
+    return sum(map(content.count, "([⦃")) != sum(map(content.count, ")]⦄"))
 
 
 def without_brackets(tokens: list[Token], pairs: Partners, openings: list[int]) -> list[Token]:

@@ -46,7 +46,7 @@ _HIDDEN_ENDS = {
 _VERBATIM = r"\\begin\{(?:[vV]erbatim|lstlisting|minted|python|comment|tikzpicture)\*?\}"
 # The name of each group is that of the method which deals with it.
 _IN_BOTH = [
-    r"(?P<escape>\\[$%])",
+    r"(?P<escape>\\[$%]|(?:\$\s*+){5,}+)",  # or a run of dollars with nothing between
     rf"(?P<environment>{_ENVIRONMENT})",
     r"(?P<delimited>\$\$|\\[(\[])",
     r"(?P<dollar>\$)",
@@ -62,7 +62,7 @@ _IN_MARKDOWN = [
     r"(?P<code>`[^`\n]{1,500}`)",
     r"(?P<script><script type=\"math/tex[^<>]{0,40}>)",
     rf"(?P<hidden_block><!--|<(?:pre|code|script|style)\b|\{{% (?:highlight|codeblock)|{_VERBATIM})",
-    r"(?P<image>!\[(?P<alt>[^\n]{0,2000}?)\]\((?P<address>(?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+)\))",
+    r"(?P<image>!\[(?P<alt>(?:(?!!\[).){0,2000}?)\]\((?P<address>(?:[^()\n]|\([^()\n]*+\))*+)\))",
     r"(?P<tag><img\b[^<>]{0,4000}?src=\"(?P<src>[^\"<]{0,2000})\"[^<>]{0,4000}>)",
     r"(?P<marked>\$`|\\\\[(\[]|\{% (?:math|katex) %\}|\[(?:latex|math)\])",
     *_IN_BOTH,

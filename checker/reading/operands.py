@@ -6,7 +6,6 @@ from dataclasses import replace
 from checker.reading.brackets import BracketParser
 from checker.reading.cursor import UnreadError, product
 from checker.reading.letters import word_name
-from checker.reading.spellings import LABELS
 from checker.reading.tokens import RELATIONS, SCRIPT
 from checker.reading.tree import Node, ref
 
@@ -22,11 +21,9 @@ _DISTRIBUTIONS = {"p": "P", "q": "Q"} | {
     rf"\{accent}{{{letter}}}": r"\tilde{P}" for accent in ("tilde", "hat", "bar") for letter in "Pp"
 }
 _MARKS = {"*": "^{*}", "#": r"^{\#}", "+": "^{+}", "-": "^{-}"}
-_LABELS = {word_name(label) for label in LABELS}
 
 _PRIMES = re.compile(r"'+|\^'|\^\{'+\}")
 _MARK = re.compile(r"#|[_^][*#+]|[_^]\{[-*#+]\}")
-_UPPER_LABEL = re.compile(r"\^(?:a|\{a\}|\{\(a\)\})")
 _ONE_ABOVE = re.compile(r"\^(?:[a⊤]|\{[a⊤]\})")
 _LIST_OR_EVENT = re.compile(f"[,;t{RELATIONS}]")
 _LONE_NAME = re.compile(rf"a'?{SCRIPT}{{0,2}}")
@@ -99,6 +96,8 @@ class OperandParser(BracketParser):
         node = self.node(first, "ref", name, *ref(name, tuple(subs)).args)
         if power and self._is_inverse_function(node, power):
             node, power = self._called(first, replace(node, text=name + "^{-1}")), None
+        elif name == "E" and subs and self.token.text == "f":  # E_p f_i
+            node = self.node(first, "ref", name, *ref(name, tuple(subs), (self.factor(),)).args)
         elif calls and self.here in "([⦃" and self._is_call(node, primes, power):
             node = self._called(first, node)
         node = self._primed(first, node, primes) if primes else node
@@ -120,23 +119,15 @@ class OperandParser(BracketParser):
         return node
 
     def _mark(self) -> str:
-        """A star, a sharp or a label such as `new`, which is part of a name."""
-        if found := _MARK.match(self.shape, self.place):
-            mark = _MARKS[found[0].strip("_^{}")]
-        elif (found := _UPPER_LABEL.match(self.shape, self.place)) and self._name_in(found) in _LABELS:
-            mark = f"^{{{self._name_in(found)}}}"
-        else:
-            return ""
-        self.place = found.end()
-        return mark
-
-    def _name_in(self, found: re.Match[str]) -> str:
-        return next(token.text for token in self.tokens[slice(*found.span())] if token.text not in "^{(")
+        """A star or a sharp, which is part of a name."""
+        found = _MARK.match(self.shape, self.place)
+        self.place = found.end() if found else self.place
+        return _MARKS[found[0].strip("_^{}")] if found else ""
 
     def _transposes(self) -> bool:
         """Whether ^T comes next."""
         found = _ONE_ABOVE.match(self.shape, self.place)
-        return found is not None and self._name_in(found) in ("T", "⊤")
+        return found is not None and self.tokens[self.place + 1 + self.sees("^{")].text in ("T", "⊤")
 
     def subscripts(self) -> list[Node]:
         self.take()

@@ -28,11 +28,13 @@ _PARTS = {
     ],
     # Never mathematics.
     "other": [
-        r"^[ \t>]*+(?:[-*+•][ \t]+(?=\S.*=)|\(?\d{1,2}[.)、）][ \t]+|#+[ \t]+)",  # an item or a heading
+        r"^[ \t>]*+(?:[-*+•][ \t]+(?:\[[ x]\]|(?=\S.*=)))",  # a bullet
+        r"^[ \t>]*+(?:\(?\d{1,2}[.)、）]|#+)[ \t]+",  # a numbered item or a heading
         r"^[ \t]*+(?:>[ \t]*+)++(?<!>(?==))(?!-?[\d.]+\s*$)",  # a quote, but not "> 0" or ">= x"
         r"={3,}|-{3,}",  # a rule
         r"</?[A-Za-z][a-z\d]{0,9}(?: [^<>\n]{0,500})?/?>|&[a-z]{2,8};",  # HTML
-        r"\]\([^()\s]{0,500}\)|https?://\S+|\[\^\w{1,20}\]:?",  # a link or a footnote
+        r"\[[^\[\]]{0,200}\]\((?:#|[^()\s]{0,200}(?:://|\.[a-z]{2}))[^()]{0,500}\)",  # a link
+        r"https?://\S+|<\w{1,40}@[\w.]{1,40}>|\[\^\w{1,20}\]:?",  # an address or a footnote
         r"(?<![\w)\]])\*\*+(?! )|(?<! )\*\*+(?![\w(-])",  # bold
         r"(?<!\S)\*(?=\S)|(?<=\S)\*(?=[\s.,]|$)(?<![\^(].)(?! ?[=\d(])",  # italics
         r" (?:#|//|<-+|←)(?= *[A-Za-z]{3}| *[^\x00-\u33ff])",  # the start of a comment
@@ -41,6 +43,9 @@ _PARTS = {
     "word": [r"[A-Za-z]{2,}(?:-[a-z]{3,}(?![(_]))*(?:'[a-z]{1,2}\b)?|\b[aAI](?= [a-z]{3})"],
 }
 _PART = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in _PARTS.items()))
+# A star with a space on one side only is Markdown's.
+_OPERATOR_BEFORE = re.compile(r"(?:[-+/^=<>≤≥≈≠·×−(] *|[\w)]\*\*?| \* )$")
+_OPERATOR_AFTER = re.compile(r" *[-+/^=<>≤≥≈≠·×−]|\*\*?[\w(]| \* ")
 _WORD = r"[A-Za-z]{3,}"
 _VALUE = r"[-\d.e%]+"
 # Not statements: "epochs = 10", "x = number of …", "more data = better", "(1) = (2)".
@@ -103,7 +108,7 @@ def _is_mathematics(line: str, start: int, stop: int, is_whole: bool) -> bool:
     relation = _RELATION.search(stretch)
     if not relation or not re.search(r"\w", stretch[relation.end() :]) or _is_no_statement(stretch):
         return False
-    if is_program(line[max(start - 40, 0) : stop + 40] if is_whole or follows in "(." else stretch):
+    if is_program(line[max(start - 12, 0) : stop + 12]):
         return False
     if re.search(r"\w", stretch[: relation.start()]) or is_whole:
         return True
@@ -146,7 +151,7 @@ def _trimmed(line: str, start: int, end: int) -> tuple[int, int] | None:
 def _is_prose(part: re.Match[str], words: Set[str]) -> bool:
     word, line = part["word"], part.string
     before, after = line[max(part.start() - 12, 0) : part.start()], line[part.end() : part.end() + 12]
-    is_operand = before.rstrip()[-1:] in tuple(_OPERATORS + "(") or after.lstrip()[:1] in tuple(_OPERATORS)
+    is_operand = bool(_OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after))
     if len(word) == 1:
         return not is_operand and after[1:4] not in KNOWN
     if word.lower() in spellings.PROSE_WORDS or word.lower() in spellings.SHORT_WORDS or "-" in word:
@@ -158,7 +163,7 @@ def _is_prose(part: re.Match[str], words: Set[str]) -> bool:
     if word in KNOWN:
         return before.lower().split()[-1:] in [[article] for article in _ARTICLES] and after[1:5] != "odds"
     if word in _SPELT_OUT:
-        return not re.match(r" (?:[(\d]|[A-Za-z]\b)", after)
+        return not re.match(r" (?:[(\dα-ω]|[A-Za-z](?![A-Za-z]))", after)
     looks_like_a_product = len(word) == 2 or (len(word) == 3 and not re.search("[aeiou']", word))
     is_in_bracket = before.rstrip().endswith("(") and after.lstrip()[:1] not in tuple(_OPERATORS + "),|")
     is_argument = after[:1] in (")", "|") and before[-1:] in ("|", ",")

@@ -70,7 +70,7 @@ def _sum(node: Node) -> str:
     terms = []
     for place, term in enumerate(node.args):
         sign = "" if not place else " " if term.op == "neg" else " + "
-        if _would_run_on(term, node.args[place + 1 :]):
+        if _would_run_on(term, node.args[place + 1 : place + 20]):
             terms.append(sign + (f"- {_bracketed(term.args[0])}" if term.op == "neg" else _bracketed(term)))
         else:
             terms.append(sign + _tight(term, ("add", "sets", "let")))
@@ -79,7 +79,7 @@ def _sum(node: Node) -> str:
 
 def _would_run_on(term: Node, later: Sequence[Node]) -> bool:
     sums = trailing_sums(_unbraced(term))
-    return any(needs(names_in(other), set(bound_names(big))) for big in sums for other in later[:20])
+    return any(needs(names_in(other), set(bound_names(big))) for big in sums for other in later)
 
 
 def _product(node: Node) -> str:

@@ -10,6 +10,7 @@ _SIGNS_OF_CODE = [
     r"\b(?!np\.(?:exp|log|sqrt|sum|tanh)\b)[A-Za-z_]{2}\w{0,40}\.[a-z_]{2,40}[(\[]",  # model.fit(
     r"\b[A-Z]\.[a-z]{3,40}[(\[]|\.shape\b",
     r"[a-z]{3}_[a-z]{3}|[a-z]{2}[A-Z][a-z]{2,20}[A-Z(]",  # max_iter, LogisticRegression(
+    r"\b(?:[Ee]poch|[Ii]ter(?:ation)?) ?[:=]? ?\d",  # a training log
     r"[(,] ?[a-z]{3,20}=[\w'\"]",  # a keyword argument
     r"[=(,:\[] ?(?:'[\w .-]{1,60}'|\"[\w .-]{1,60}\")|\"\w{1,60}\":",  # a string
 ]

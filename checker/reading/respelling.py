@@ -42,6 +42,10 @@ def _script(sign: str, characters: dict[str, str]) -> Rule:
     return f"[{''.join(characters)}]+", spelt
 
 
+def _subscripted(found: re.Match[str]) -> str:
+    return re.sub("(.)(.)", r"\1_\2 ", found[0])
+
+
 def _decimal(found: re.Match[str]) -> str:
     return f"{Decimal(found[0]):f}"
 
@@ -71,6 +75,9 @@ _TEX: list[Rule] = [
     (r"\\l?eqno\b", lambda _: r"\quad "),
     (r"\\(?:bbox|color|textcolor)\[[^\[\]]{0,60}\]", lambda found: r"\color" * ("color" in found[0][:10])),
     (r"\\(?<!\\\\)[ \t]*\n", lambda _: "\\\\"),  # Markdown has eaten one of two backslashes
+    (r"\d(?: \d){0,9} \. \d(?: \d){0,9}", lambda found: found[0].replace(" ", "")),  # from a scanned page
+    (r"(?<=[_^])([-+*<>])(?==)", r"{\1}"),  # B_+=
+    (r"//", lambda _: r"\quad "),  # a comment follows
     (r"1(?<![\w.]1)e-(?:[2-9]|\d\d)(?![\w.^])", _decimal),
     (r"\.(?<![\w.)\]}]\.)(?=\d)", "0."),
 ]
@@ -92,10 +99,16 @@ _PLAIN: list[Rule] = [
     (r"(?<= )divided by\b", "/"),
     (r"\(([d∂] ?/ ?[d∂]\w{1,8})\)", r" \1 "),
     (r"\b(\w)_?(hat|bar|tilde)\b", r"\\\2 \1"),
+    (r"([Pp])\^?~(?=[(}_])|(?<![^ (=*_])~([Pp])(?=\()", r"\\tilde \1\2"),
     (r"(?<=log)(2|10)(?= ?[(\w])", r"_{\1}"),
     (r"(?<=[^\W\d_])\[(\d|[ijkn](?:, ?[ijk])?)\]", r"_{\1}"),
     (r"_(\d{2,}|[ijkl]{2}|[A-Za-z]{3,})\b", r"_{\1}"),
     (r"(?:(?<=[A-Za-zα-ω])(?<![A-Za-z_^].)|(?<=theta)|(?<=beta))(\d{1,2})(?![\d.]\d)", r"_{\1}"),  # w1
+    (r"\bpi\b(?=.{0,200}\b[xy]i\b)|(?<=yi.log.)pi\b", "p_i"),
+    (r"\^([xyt])([ij])\b", r"^{\1_\2}"),
+    (r"(?<![A-Za-z_])(?:[xXywz][ijk])+\b|[βδθλω][ijk]", _subscripted),  # wixi
+    (r"(?<=[βθw])n([xX])n\b", r"_n \1_n"),
+    (r"(?<=\b[xy])\(i\)", "^{(i)}"),
     (r"(?<=[wθβ])T(?=[xX])", "^T "),
     (r"(?<=\bh)(?=θ\()", "_"),
 ]

@@ -55,25 +55,26 @@ def parse_row(tokens: list[Token], is_function: IsFunction) -> Trees:
 def _without_layout(tokens: list[Token]) -> list[Token]:
     """Row breaks, spaces and alignment marks mean nothing in a row, except in a matrix or cases."""
     kept, tables = [], 0
-    for token, shape in zip(tokens, shape_of(tokens), strict=True):
-        tables += (shape == "M") - (shape == "W")
-        if tables or shape not in "&qwn":
+    for token in tokens:
+        if token.text in ("matrix", "cases"):
+            tables += (token.kind == "open") - (token.kind == "close")
+        if tables or token.kind != "sign" or token.text not in ("&", "gap", "space", "row"):
             kept.append(token)
     return kept
 
 
 def _versions(tokens: list[Token]) -> Iterator[list[Token]]:
     """The row itself; without a tail that may be a remark; and as it looks, where braces group unseen."""
-    whole = [token for token in tokens if not token.is_sign("tail")]
-    yield whole
-    if len(whole) < len(tokens):
-        yield tokens[: shape_of(tokens).index("¦")]
-    shape = shape_of(whole)
-    if "{" in shape:
+    shape = shape_of(tokens)
+    if "¦" in shape:
+        yield from _versions([token for token in tokens if not token.is_sign("tail")])
+        yield tokens[: shape.index("¦")]
+        return
+    yield tokens
+    if "{" in shape and ("+" in shape or "-" in shape):
         pairs = partners(shape)
-        unseen = [n for n in loose_braces(whole, shape, pairs) if _hides_grouping(shape, pairs, n)]
-        if unseen:
-            yield without_brackets(whole, pairs, unseen)
+        if unseen := [n for n in loose_braces(tokens, shape, pairs) if _hides_grouping(shape, pairs, n)]:
+            yield without_brackets(tokens, pairs, unseen)
 
 
 def _hides_grouping(shape: str, pairs: dict[int, int], opening: int) -> bool:

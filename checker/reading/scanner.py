@@ -134,8 +134,9 @@ class _Scanner:
         command, start, _ = piece
         note, base = self._argument(), self._argument()
         inner, said = _unbraced(base), "".join(token.text for token in _unbraced(note))
-        if inner and inner[-1].kind in ("big", "fn"):
-            return [*inner, Token("sign", "_" if command == r"\underset" else "^", start, start), *note]
+        if inner and inner[0].kind in ("big", "fn"):
+            operator = base[1:-1] if base[0].text == "{" else base
+            return [*operator, Token("sign", "_" if command == r"\underset" else "^", start, start), *note]
         if len(inner) != 1:
             return base
         kind, text, _, _ = inner[0]

@@ -177,11 +177,11 @@ UNITS = _words("bit bits nat nats 比特 奈特")
 PROSE_WORDS = _words(
     "s.t. s.t st. i.e. e.g. w.r.t. if or so to and for all any the but use get has let set are "
     "else otherwise others where when with then since subject such that thus hence therefore because "
-    "have from using this which gives note each every define suppose given "
+    "have from using this which gives note each every define suppose given repeat until while "
     "maximize minimize maximise minimise ∀ ∃ ∵ ∧ ∨ ✓ ✔ □ ∎ ?"
 ) | _commands("forall exists because land lor wedge vee checkmark square blacksquare qed Box st")
 # Prose only between typed spaces, as each could be a product.
-SHORT_WORDS = _words("an as at be by do in is it of on up my no us we he eq vs ok")
+SHORT_WORDS = _words("am an as at be by do go in is it me of on up my no us we he eq vs ok")
 
 ACCENTS = _each(
     {

@@ -8,25 +8,30 @@ from checker.findings import FindingError
 from checker.reading.cursor import MAX_NESTING
 from checker.reading.tree import Node, bound_names, free_names
 
+MAX_REACH = 100  # terms after a sum that are looked at
+
 Names = tuple[set[str], set[str]]  # those free in a term, and those that sums in it bind
 
 
 def run_on(terms: list[Node], has_habit: Callable[[str], bool]) -> list[Node]:
     """The terms of an expression, with those that belong under a sum moved there."""
     names, moves = cache(names_in), 0
-    for position in range(len(terms) - 2, -1, -1):
-        term, later = terms[position], terms[position + 1 :]
-        for big in reversed(trailing_sums(term)):
+    last_sum = max((place for place, term in enumerate(terms[:-1]) if trailing_sums(term)), default=-1)
+    free_later = (
+        {name for term in terms[last_sum + 2 :] for name in names(term)[0]} if last_sum >= 0 else set()
+    )
+    for place in range(last_sum, -1, -1):
+        free_later |= names(terms[place + 1])[0]
+        for big in reversed(trailing_sums(terms[place])):
             indices = set(bound_names(big))
+            later = terms[place + 1 : place + 1 + MAX_REACH] if indices & free_later else []
             reach = max((n for n, other in enumerate(later, 1) if needs(names(other), indices)), default=0)
-            if not reach or has_habit("sums_stop"):
-                continue
-            taken = later[:reach]
-            if term.op == "neg" and has_habit("minus_inside"):  # -∑a + b as ∑(-a + b)
-                taken = [_negated(other) for other in taken]
-            terms[position : position + reach + 1] = [_extended(term, big, taken)]
-            moves += 1
-            break
+            if reach and not has_habit("sums_stop"):
+                is_flipped = terms[place].op == "neg" and has_habit("minus_inside")  # -∑a + b as ∑(-a + b)
+                taken = [_negated(other) if is_flipped else other for other in later[:reach]]
+                terms[place : place + reach + 1] = [_extended(terms[place], big, taken)]
+                moves += 1
+                break
         if moves > MAX_NESTING:
             raise FindingError("too_deep")
     return terms

@@ -16,6 +16,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from checker.reading import spellings
+
 
 class Token(NamedTuple):
     kind: str  # num name fn big rel arrow sign open close text begin end unknown
@@ -39,12 +41,11 @@ OPERAND_STARTS = "a1fSF({⦃⟨M∂∇∫…\\["
 # A subscript or superscript, in an outline (see `nesting.outline`).
 SCRIPT = r"(?:[_^](?:\{ *\}|[^{]))"
 
-_BY_KIND = {
-    **{"name": "a", "num": "1", "fn": "f", "big": "S", "text": "t", "unknown": "?"},
-    **{"rel": "≤", "arrow": "⇒", "begin": "b", "end": "e"},
-}
+_BY_KIND = {"name": "a", "num": "1", "fn": "f", "big": "S", "text": "t", "unknown": "?"}
+_BY_KIND |= {"arrow": "⇒", "begin": "b", "end": "e"}
+# For the other kinds. A text that is not listed is its own shape.
 _BY_TEXT = {
-    "rel": {sign: sign for sign in RELATIONS},
+    "rel": {sign: sign if sign in RELATIONS else "≤" for sign in spellings.RELATIONS.values()},
     "open": {"matrix": "M", "cases": "M"},
     "close": {"(": ")", "[": "]", "{": "}", "⦃": "⦄", "⟨": "⟩", "matrix": "W", "cases": "W"},
     "sign": {
@@ -52,8 +53,9 @@ _BY_TEXT = {
         **{"row": "n", "gap": "q", "space": "w", "tail": "¦"},
     },
 }
-_SHAPES = {(kind, text): shape for kind, shapes in _BY_TEXT.items() for text, shape in shapes.items()}
 
 
 def shape_of(tokens: Iterable[Token]) -> str:
-    return "".join([_SHAPES.get((kind, text)) or _BY_KIND.get(kind, text) for kind, text, _, _ in tokens])
+    return "".join(
+        [_BY_KIND.get(token.kind) or _BY_TEXT[token.kind].get(token.text, token.text) for token in tokens]
+    )
