@@ -29,7 +29,8 @@ def _replaced(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
 
 
 def _added(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
-    if (site.node.op == "add" or site.parent is None) and donor.tree.op != "add":
+    is_whole = site.node.op == "add" or site.parent is None or site.parent.node.text in ("(", "[")
+    if is_whole and donor.tree.op != "add":
         yield source.plus(site, donor)
         yield source.plus(site, phrase("-A", A=donor))
 

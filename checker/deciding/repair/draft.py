@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice, product
 
-from checker.deciding.patterns import as_reference
+from checker.deciding.patterns import as_reference, fit
 from checker.deciding.repair.source import Edit, Phrase, Site, Source
 from checker.deciding.scope import Scope
 from checker.reading.printing import latex
 from checker.reading.tree import Node, bound_names, free_names, ref
+from checker.topics.meanings import Meaning, Topic
 
 Finder = Callable[["Draft", Site], Iterator[Edit]]
 
@@ -17,20 +18,26 @@ _NO_EXPRESSION = ("list", "rel", "dots", "words", "set", "group", "neg")
 
 
 class Draft:
-    def __init__(self, scope: Scope, source: Source, other: Node, other_source: Source | None) -> None:
-        self.scope, self.source, self.other = scope, source, other
+    def __init__(
+        self, scope: Scope, topic: Topic, source: Source, other: Node, other_source: Source | None
+    ) -> None:
+        self.scope, self.topic, self.source, self.other = scope, topic, source, other
         self._sources = [source, *([other_source] if other_source else [])]
         self._trees = [other, source.tree, *self._definitions(other)]
         self._nodes = {id(node): node for tree in self._trees for node in tree.walk()}
 
     def _definitions(self, tree: Node) -> list[Node]:
-        """What the writer has defined the names in a tree to be, and the names in those definitions."""
+        """What the names in a tree are defined to be, and the names in those definitions."""
         trees = [tree]
         for defining in islice(trees, _MAX_DEFINITIONS):  # the list grows as it is walked
             names = dict.fromkeys(node for node in defining.walk() if node.op == "ref")
-            bodies = (meaning.bodies[0] for name in names for meaning in self.scope.definitions(name)[:1])
+            bodies = (meaning.bodies[0] for name in names for meaning in self._meanings(name)[:1])
             trees += [body for body in dict.fromkeys(bodies) if body not in trees]
         return trees[1:_MAX_DEFINITIONS]
+
+    def _meanings(self, name: Node) -> list[Meaning]:
+        standard = (m for m in self.topic.meanings.get(name.text, []) if m.standing == "firm" and m.bodies)
+        return self.scope.definitions(name) or [meaning for meaning in standard if fit(meaning, name)]
 
     def is_written(self, node: Node) -> bool:
         """Whether this very object is part of the text, and so no edit has been inside it."""
@@ -66,7 +73,7 @@ class Draft:
                 letters += bound_names(node)
             elif name := as_reference(node, True):
                 letters += [sub.text for sub in name.subs if sub.is_letter and sub.text in "ijklmnt"]
-                letters += [name.text] * (name.text in self.scope.topics[0].variables)
+                letters += [name.text] * (name.text in self.topic.variables)
         return list(dict.fromkeys(letters))
 
     @cached_property

@@ -26,13 +26,13 @@ from checker.deciding.trial import Outcome, attempt, check
 from checker.findings import Finding, FindingError, Span
 from checker.reading.chains import Row
 from checker.reading.printing import relation_latex
-from checker.reading.tree import Node
+from checker.reading.tree import Node, ref
 
 MAX_PROBES = 900  # quick looks at an edit, for one step
 MAX_TRIALS = 24  # edits that get a proper check
 MAX_BORROWED = 300
-MAX_READINGS = 12
-THOROUGH_READINGS = 3  # under the others, only the commonest slips are tried
+MAX_READINGS = 8
+THOROUGH_READINGS = 2  # under the others, only the commonest slips are tried
 MAX_TOKENS = 400
 _LONG_ROW = 80  # tokens; a probe counts once more for each such stretch
 _CLOSE = 1e-9
@@ -70,30 +70,50 @@ def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None
         return Diagnosis(passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end)))
     outcome.scope.budget.refill()
     outcome.scope.budget.left //= 3
-    usual = _Search(row, before, claim, outcome, outcome.scope, allowance)
-    blamed = usual.source.start, usual.source.end
+    shown = _Search(row, before, claim, outcome, outcome.scope, allowance)
+    blamed = shown.source.start, shown.source.end
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
-        for search, found in _rounds(usual) if len(row.tokens) <= MAX_TOKENS else ():
+        for search, found in _rounds(shown) if len(row.tokens) <= MAX_TOKENS else ():
             for kind, edit in found:
                 if fix := search.verified(edit):
                     span = search.source.row.formula.passage.span(fix.start, fix.end)
                     return Diagnosis(span, Finding(f"slip_{kind}"), fix.text)
     outcome.scope.budget.refill()
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
-        blamed = usual.suspect
+        blamed = shown.suspect
     return Diagnosis(passage.span(*blamed))
 
 
 def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]:
-    """One edit; a borrowed part; one edit under another reading, or of the left side; two edits."""
-    searches = []
-    for search in shown.variants():
-        searches.append(search)
+    """Under the usual reading, then under the others: one edit, a borrowed part, and at last two edits."""
+    variants = (replace(shown, outcome=failure) for failure in _failures(shown.outcome))
+    usual, others = next(variants), []
+    yield usual, usual.single_edits()
+    for search in variants:
+        others.append(search)
+        yield search, search.single_edits(stages=1)
+    yield usual, usual.borrowed()
+    thorough = others[:THOROUGH_READINGS] + [replace(usual, edits_left=True)] * usual.may_edit_left
+    for search in thorough:
         yield search, search.single_edits()
-        if len(searches) == 1:
-            yield search, search.borrowed()
-    for search in searches:
+    for search in (usual, *thorough):
         yield search, search.pairs()
+
+
+def _failures(shown: Outcome) -> list[Outcome]:
+    """The most usual reading that fails, then those whose sides come nearest to having the same symbols."""
+
+    def mismatch(failure: Outcome) -> int:
+        assert failure.relation is not None
+        left, right = failure.relation.left, failure.relation.right
+        return 2 * len(left.free ^ right.free) + len(left.tables ^ right.tables)
+
+    def kind(outcome: Outcome) -> object:
+        return outcome.kind, outcome.reading and outcome.reading.topic, outcome.conditional, outcome.carried
+
+    first, *others = [rival for rival in shown.rivals if kind(rival) == kind(shown)] or [shown]
+    distinct = {rival.relation: rival for rival in others if rival.relation not in (None, first.relation)}
+    return [first, *sorted(distinct.values(), key=mismatch)][:MAX_READINGS]
 
 
 @dataclass
@@ -107,7 +127,6 @@ class _Search:
     scope: Scope
     allowance: _Allowance
     edits_left: bool = False
-    is_thorough: bool = True
 
     def __post_init__(self) -> None:
         assert self.outcome.reading is not None
@@ -119,28 +138,15 @@ class _Search:
         right = Source(self.row, self.right)
         self.source = left if left and self.edits_left else right
         other = (self.right, right) if self.edits_left else (self.left, left)
-        self.draft = Draft(self.scope, self.source, *other)
+        self.draft = Draft(self.scope, self.reading.topic, self.source, *other)
         self.seen: dict[tuple[Splice, ...], tuple[Candidate, list[arb]]] = {}
 
-    def variants(self) -> Iterator["_Search"]:
-        """The search under each of the most usual readings that fail, then on the left side."""
-        shown, rivals = self.outcome, dict[object, Outcome]()
-        for rival in shown.rivals:
-            is_alike = (
-                rival.reading
-                and rival.reading.topic is self.reading.topic
-                and rival.conditional == shown.conditional
-            )
-            if rival.kind == "fails" and is_alike and not rival.carried:
-                rivals.setdefault(rival.relation, rival)
-        for rank, rival in enumerate(list(rivals.values())[:MAX_READINGS] or [shown]):
-            is_shown = rival.reading is self.reading
-            yield self if is_shown else replace(self, outcome=rival, is_thorough=rank < THOROUGH_READINGS)
-        # Where the left side is short, it is what the writer set out from.
-        is_open = shown.conditional or size(self.left) > size(self.right)
-        is_head = self.before and not self.before.sign and self.before.tokens
-        if is_open and is_head and self.left.op != "ref" and not self.scope.frozen:
-            yield replace(self, edits_left=True)
+    @property
+    def may_edit_left(self) -> bool:
+        """A left side that is short, or a name, is what the writer set out from."""
+        is_open = self.outcome.conditional or size(self.left) > size(self.right)
+        is_head = self.before is not None and not self.before.sign and bool(self.before.tokens)
+        return is_open and is_head and self.left.op != "ref" and not self.scope.frozen
 
     def _attempt(self, claim: Claim, choices: dict[str, str]) -> Outcome:
         reading = Interpreter(self.scope, self.reading.topic, choices, (self.left, self.right))
@@ -149,8 +155,11 @@ class _Search:
     @cached_property
     def relation(self) -> Relation | None:
         """The claim as terms. Where the row cannot be meant, the other side stands in for it."""
-        other = (self.draft.other,)
-        return self.outcome.relation or self._attempt(Claim(other, "=", other), self.reading.choices).relation
+        if self.outcome.relation:
+            return self.outcome.relation
+        factors = (self.draft.other, *map(ref, self.draft.counted))  # so that worlds know these lengths
+        stand_in = Claim(factors[:1], "=", (Node("mul", " " * (len(factors) - 1), factors),))
+        return self._attempt(stand_in, self.reading.choices).relation
 
     @cached_property
     def probe(self) -> Probe:
@@ -209,7 +218,7 @@ class _Search:
 
     def _stages(self) -> Iterator[list[Candidate]]:
         """The edits that work, stage by stage, and within a stage the likeliest first."""
-        for stage in (*COMMON, None, *RARER) if self.is_thorough else COMMON[:1]:
+        for stage in (*COMMON, None, *RARER):
             if stage:
                 working = list(filter(self._mends, candidates(self.draft, stage)))
                 kinds = [kind for kind, _ in working]
@@ -227,23 +236,25 @@ class _Search:
             else numbers.simple((self.wanted[0] - self.written[0]) / (value - self.written[0]))
         )
 
-    def single_edits(self) -> Iterator[Candidate]:
-        if self.is_bound:
-            yield from self._tightest()
+    def single_edits(self, stages: int | None = None) -> Iterator[Candidate]:
+        if self.relation is None:
             return
-        for stage in self._stages():
+        if self.is_bound:
+            yield from self._tightest(stages)
+            return
+        for stage in islice(self._stages(), stages):
             yield from stage
-        if self.outcome.witness and self.relation and not self.relation.left.tables and not self.edits_left:
+        if self.outcome.witness and not self.relation.left.tables and not self.edits_left:
             yield from numbers.worked_out(self.source, self.wanted[0])
 
     def _likeness(self, edit: Edit) -> int:
         """How much the edited row has in common with the other side. What was copied is seldom the slip."""
         return (_features(self.source.edited(edit)) & _features(self.draft.other)).total()
 
-    def _tightest(self) -> Iterator[Candidate]:
+    def _tightest(self, stages: int | None) -> Iterator[Candidate]:
         """Many edits make an inequality true by making it slack. The one that was meant leaves least room."""
         ranked = [(0.5, candidate) for candidate in self._other_signs()]
-        for rarity, stage in enumerate(self._stages()):
+        for rarity, stage in enumerate(islice(self._stages(), stages)):
             for kind, edit in stage:
                 triples = zip(self.wanted, self.written, self.seen[edit.splices][1], strict=False)
                 sides = [(float(a), float(b), float(c)) for a, b, c in triples if (a + b + c).is_finite()]
@@ -266,13 +277,13 @@ class _Search:
                 yield kind, Edit({}, (Splice(token.start, token.end, relation_latex(sign)),), sign)
 
     def borrowed(self) -> Iterator[Candidate]:
-        if self.is_bound:
+        if self.is_bound or self.relation is None:
             return
         lent = islice(borrowing.borrowed(self.draft, *self.suspect), MAX_BORROWED)
         value = self.probe.of_number
         solved = (
             numbers.completed(self.draft, value, self.wanted[0], self.written[0])
-            if self.outcome.witness
+            if self.outcome.witness and self.relation.left.tables
             else ()
         )
         for kind, edit in filter(self._mends, chain(lent, solved)):

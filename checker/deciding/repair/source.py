@@ -18,6 +18,7 @@ from checker.reading.tree import Node, number
 from checker.topics.meanings import filled
 
 _SIZED = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*$")
+_OPENING = re.compile(r"\\[a-z]+\s*$")  # such as \underbrace, whose brace is the row's first token
 _CLOSES = re.compile(r"\s*(?:\\(?:right|[bB]igg?r?)\s*)?(?:[)\]}]|\\\})")
 _SUMS = ("add", "neg")
 _PRODUCTS = ("mul", "frac", "big", "nabla", "integral")
@@ -132,6 +133,9 @@ class Source:
     def __init__(self, row: Row, tree: Node) -> None:
         self.row, self.tree, self.text = row, tree, row.formula.passage.text
         self.start, self.end = widened(self.text, row.tokens[0].start, row.tokens[-1].end)
+        reach = max(self.start - 40, row.sign.end if row.sign else row.formula.start)
+        if decoration := _OPENING.search(self.text, reach, self.start):
+            self.start = decoration.start()
         self._starting = {token.start: place for place, token in reversed(list(enumerate(row.tokens)))}
         self._sites: dict[int, Site] = {}
         self._visit(tree, None, "value")
@@ -293,10 +297,12 @@ class Source:
     def _edge(self, site: Site, in_front: bool) -> tuple[int, int]:
         """The start or the end of a term: its first factor, say, or the Σ before its body."""
         node = site.node
-        if site.end - site.start <= _SHORT or node.op not in ("add", "mul", "big"):
+        if site.end - site.start <= _SHORT:
             return site.start, site.end
-        if node.op == "big" and in_front:
+        if in_front and node.op in ("big", "fn") and (token := self.token(node)) and token.text == node.text:
             return self.operator(site)
+        if node.op not in ("add", "mul", "big"):
+            return site.start, site.end
         outer = self.site(node.args[0 if in_front else -1])
         return self._edge(outer, in_front)
 
