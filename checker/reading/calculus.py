@@ -65,10 +65,14 @@ class CalculusParser(OperandParser):
         return self.postfixed(first, self.node(first, "derivative", "", function, *variables))
 
     def _is_d(self, place: int, letters: tuple[str, ...] = ("∂", "d")) -> bool:
-        """Whether a differential starts here, as in dx or d^2y, and not the d of d_1 or d+1."""
+        """Whether a differential starts here, as in dx or d^2y, and not the d of d_1, d^T or d+1."""
         if self.tokens[place].text not in letters:
             return False
-        following = self.after(place + 2) if self.shape[place + 1] == "^" else place + 1
+        following = place + 1
+        if self.shape[following] == "^":
+            if self.tokens[place + 2 + self.shape.startswith("^{", following)].text in ("T", "⊤"):
+                return False
+            following = self.after(place + 2)
         return (
             self.tokens[place].text == "∂"
             or self.shape[min(following, len(self.shape) - 1)] in "afSF([{⦃|‖}/"

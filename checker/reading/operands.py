@@ -249,6 +249,9 @@ class OperandParser(BracketParser):
             elif self.here == "^":
                 exponent = self._exponent()
                 node = self.node(first, "pow", "", node, exponent)
+            elif self.sees("_+", "_{+}"):  # the positive part
+                self.place = self.after(self.place + 1)
+                node = self.node(first, "fn", "max", self.node(first, "tuple", "((", node, Node("num", "0")))
             elif self.here == "_":
                 subs = self.subscripts()
                 node = self.node(first, "index", "", node, *subs)

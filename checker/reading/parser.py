@@ -11,7 +11,8 @@ _DISCRETE = ("i", "j", "k", "y")
 
 class Parser(CalculusParser):
     def row(self) -> Node:
-        items = self.items()
+        is_conditional = self.sees("a|a") and self.shape.count("|") == 1  # y|x ~ …
+        items = self.items(commas=",nt|" if is_conditional else ",nt")
         if self.here != END:
             raise self.unexpected()
         return items[0] if len(items) == 1 else self.node(0, "set", "", *items)

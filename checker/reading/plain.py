@@ -8,8 +8,6 @@ from checker.reading.letters import KNOWN
 from checker.reading.markup import FORMULA, Place
 from checker.reading.programs import is_program
 
-MAX_LINE = 20_000  # characters
-
 _OPERATORS = "-+*/^=<>≤≥≈≠·×−"
 _NAMES = {*spellings.WORDS, *spellings.GREEK_WORDS}
 _SPELT_OUT = {"times", "plus", "minus"}
@@ -34,7 +32,7 @@ _PARTS = {
         r"={3,}|-{3,}",  # a rule
         r"</?[A-Za-z][a-z\d]{0,9}(?: [^<>\n]{0,500})?/?>|&[a-z]{2,8};",  # HTML
         r"\[[^\[\]]{0,200}\]\((?:#|[^()\s]{0,200}(?:://|\.[a-z]{2}))[^()]{0,500}\)",  # a link
-        r"https?://\S+|<\w{1,40}@[\w.]{1,40}>|\[\^\w{1,20}\]:?",  # an address or a footnote
+        r"https?://\S+|<[\w.-]{1,40}@[\w.-]{1,40}>|\[\^\w{1,20}\]:?",  # an address or a footnote
         r"(?<![\w)\]])\*\*+(?! )|(?<! )\*\*+(?![\w(-])",  # bold
         r"(?<!\S)\*(?=\S)|(?<=\S)\*(?=[\s.,]|$)(?<![\^(].)(?! ?[=\d(])",  # italics
         r" (?:#|//|<-+|←)(?= *[A-Za-z]{3}| *[^\x00-\u33ff])",  # the start of a comment
@@ -46,12 +44,8 @@ _PART = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patter
 # A star with a space on one side only is Markdown's.
 _OPERATOR_BEFORE = re.compile(r"(?:[-+/^=<>≤≥≈≠·×−(] *|[\w)]\*\*?| \* )$")
 _OPERATOR_AFTER = re.compile(r" *[-+/^=<>≤≥≈≠·×−]|\*\*?[\w(]| \* ")
-_WORD = r"[A-Za-z]{3,}"
-_VALUE = r"[-\d.e%]+"
-# Not statements: "epochs = 10", "x = number of …", "more data = better", "(1) = (2)".
-_NO_STATEMENT = re.compile(
-    rf"(?P<left>{_WORD}) ?[=<>] ?{_VALUE}|\w+ ?= ?(?P<right>{_WORD})|\(\d+\) ?= ?\(\d+\)"
-)
+_NUMBER = r" ?[-\d.e%]+"
+_LETTERS = re.compile(r"\\?[A-Za-z]+|[^\W\d_]")
 
 
 def plain_formulas(prose: str, words: Set[str], bare: bool = False) -> Iterator[Place]:
@@ -86,7 +80,7 @@ def _lines_of_prose(prose: str) -> Iterator[tuple[int, str]]:
             "\n".join(line for line in lines if _is_indented(line) or line.endswith("):"))
         )
         for line in lines:
-            if len(line) <= MAX_LINE and not (is_listing and _is_indented(line)):
+            if not (is_listing and _is_indented(line)):
                 yield position, line
             position += len(line) + 1
         position += 1
@@ -113,20 +107,25 @@ def _is_mathematics(line: str, start: int, stop: int, is_whole: bool) -> bool:
     if re.search(r"\w", stretch[: relation.start()]) or is_whole:
         return True
     is_after_words = follows.isalpha()  # 偏导 = 0
-    return stretch[0] in "=≈＝" and not (is_after_words and re.fullmatch(rf". ?{_VALUE}", stretch))
+    return stretch[0] in "=≈＝" and not (is_after_words and re.fullmatch(_NUMBER, stretch[1:]))
 
 
 def _is_no_statement(stretch: str) -> bool:
-    found = _NO_STATEMENT.fullmatch(stretch)
-    return found is not None and (found["left"] or found["right"]) not in _NAMES
+    """Such as "epochs = 10" and "data = better", with no symbol; "n = number" of something; "(1) = (2)"."""
+    runs = _LETTERS.findall(stretch)
+    words = [
+        run for run in runs if len(run) > 2 and run[0] != "\\" and run not in KNOWN and run not in _NAMES
+    ]
+    is_legend = len(runs) == 2 and runs[1] in words and re.fullmatch(r"\w+ ?= ?\w+", stretch)
+    return bool((words and words == runs) or is_legend or re.fullmatch(r"\(\d+\) ?= ?\(\d+\)", stretch))
 
 
 def _stretches(line: str, words: Set[str], is_item: bool) -> Iterator[tuple[int, int]]:
     """What is left of a line between its prose and markup. `is_item` lets a leading - or + be a bullet."""
     parts = _PART.finditer(line, 0 if is_item else len(line) - len(line.lstrip()) + 1)
     breaks = [part.span() for part in parts if part["other"] or (part["word"] and _is_prose(part, words))]
-    if re.fullmatch(r"\s*\|.* \| .*\|\s*", line):  # a row of a table
-        breaks += [bar.span() for bar in re.finditer(r"^\s*\|| \| |\|\s*$", line)]
+    if line.strip()[:1] == line.strip()[-1:] == "|" and " | " in line:  # a row of a table
+        breaks += [bar.span() for bar in re.finditer(r"^\s*\|| \| |\|\s*+$", line)]
     start = 0
     for end, resume in [*sorted(breaks), (len(line), len(line))]:
         if start < end and (trimmed := _trimmed(line, start, end)):

@@ -9,10 +9,13 @@ _SIGNS_OF_CODE = [
     r"\b(?:print|printf|range|len|zeros|ones|array|shape|size)\(|\bself\.|\b(?:True|False|None)\b",
     r"\b(?!np\.(?:exp|log|sqrt|sum|tanh)\b)[A-Za-z_]{2}\w{0,40}\.[a-z_]{2,40}[(\[]",  # model.fit(
     r"\b[A-Z]\.[a-z]{3,40}[(\[]|\.shape\b",
-    r"[a-z]{3}_[a-z]{3}|[a-z]{2}[A-Z][a-z]{2,20}[A-Z(]",  # max_iter, LogisticRegression(
+    r"[a-z]{3}(?<!eta|sum|rod|pha|lta|bda)_(?!new|old|hat|reg)[a-z]{3}",  # max_iter, but not theta_new
+    r"[a-z]{2}[A-Z][a-z]{2,20}[A-Z(]",  # LogisticRegression(
+    r"\b(?!np\.|math\.)[A-Za-z]{2,40}\.[a-z]{4}",  # a field
+    r"\d\.\d{1,3}\.[\d*]| --[a-z]",  # a version or a flag
     r"\b(?:[Ee]poch|[Ii]ter(?:ation)?) ?[:=]? ?\d",  # a training log
     r"[(,] ?[a-z]{3,20}=[\w'\"]",  # a keyword argument
-    r"[=(,:\[] ?(?:'[\w .-]{1,60}'|\"[\w .-]{1,60}\")|\"\w{1,60}\":",  # a string
+    r"[=(,:\[] ?(?:'[^'=()]{1,60}'(?![\w(])|\"[\w .-]{1,60}\")|\"\w{1,60}\":",  # a string
 ]
 _PROGRAM = re.compile("|".join(_SIGNS_OF_CODE), re.MULTILINE)
 

@@ -16,6 +16,7 @@ ONE_FORMULA = [
     (r"\boxed{a = b}", "a = b"),
     (r"(a = b)", "a = b"),
     (r"Repeat\ \{ \\ a := a - b \\ \}", "a := a - b"),
+    (r"y|x \sim b", "y, x ∼ b"),
     ("B_+=b", "B^{+} = b"),
     ("a\n> b", "a > b"),
     ("a = b\nc = d", "a = b; c = d"),

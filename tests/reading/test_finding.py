@@ -66,6 +66,8 @@ NOT_MATHEMATICS = [
     "{% highlight r %}\nx = 1\n{% endhighlight %}",
     "<code>x = 1</code>",
     "epoch 1 loss = 0.69",
+    "It needs Python >= 3.11 and `tool==1.2.3`; run it with --mode=a, or ws = book.active",
+    "Written by A. Writer <a.writer@example.org>",
 ]
 
 
@@ -95,6 +97,8 @@ def test_a_code_cell_gives_no_step():
         ("[a + b](c + d) = e", "(a + b) (c + d) = e"),
         ("sig(z) = z\nsig'(z) = 1", r"\mathrm{sig}(z) = z; \mathrm{sig}'(z) = 1"),
         ("LL = b\ndLL/db = 1", r"\mathrm{LL} = b; \frac{\partial \mathrm{LL}}{\partial b} = 1"),
+        ("theta_new = b", r"\theta_{\mathrm{new}} = b"),
+        ("(f(x), g'(x)) = (a, f'(x))", "(f(x), g'(x)) = (a, f'(x))"),
         ("w = w - step * grad", r"w = w - \mathrm{step} \cdot \mathrm{grad}"),
         (
             "f = \\begin{cases} 1 & x > 0 \\\\\n0 & x < 0 \\end{cases}",
@@ -127,3 +131,7 @@ def test_an_unclosed_formula_does_not_take_the_next_ones_with_it():
 def test_a_heading_starts_a_section(heading):
     formulas = find_formulas([Passage(f"$a$\n\n{heading}\n$b$\n\n1. First, $c$")])
     assert [formula.section for formula in formulas] == [0, 1, 1]
+
+
+def test_a_long_plain_formula_is_refused_and_not_passed_over():
+    assert statements("a = " + "x+" * 10_000 + "1") == "= formula_too_long"

@@ -36,6 +36,8 @@ LATEX = [
     (r"K A r \exp(-t)", r"KAre^{-t}"),
     (r"\frac{1}{2}", r"\frac12", r"\tfrac 1 2", r"{1\over2}", "1/2", "½", r"1\div2", r"\dfrac{{1}}{{2}}"),
     (r"\frac{d}{2} + \frac{d_{1}}{d_{2}}", r"\frac d2+\frac{d_1}{d_2}"),
+    (r"\frac{(d)^T g}{(d)^T d}", r"\frac{d^Tg}{d^{\top}d}"),
+    (r"\max(1 - z, 0)", "[1-z]_+", "(1-z)_{+}"),
     (r"\binom{n}{k}", r"{n\choose k}"),
     (r"\sqrt{x}", r"\sqrt x", "√x", "√(x)"),
     ("0.001", "1e-3", ".001", "0 . 0 0 1", r"0.001\text{ bits}", r"0.001\ \text{nats}"),
