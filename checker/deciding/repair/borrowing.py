@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from itertools import product
+from math import prod
 
 from checker.deciding.repair.draft import Draft, size
-from checker.deciding.repair.places import is_product
+from checker.deciding.repair.places import PROBABILITIES, is_product
 from checker.deciding.repair.source import Edit, Phrase, Site, Source, phrase
 
 _LARGEST_SLIP = 8  # nodes; to replace more is to rewrite the row, which shows nothing
@@ -14,7 +15,8 @@ Use = Callable[[Source, Site, Phrase], Iterator[Edit]]
 def _multiplied(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
     if is_product(site) and donor.tree.op != "num":
         is_matrix_product = site.node.op in ("mul", "transpose") and donor.text[:1].isupper()
-        for in_front in (True, False) if is_matrix_product else (site.node.op == "big",):
+        leads = site.node.op in ("big", "fn") or donor.tree.text in PROBABILITIES
+        for in_front in (True, False) if is_matrix_product else (leads,):
             yield source.times(site, donor, in_front)
 
 
@@ -37,14 +39,14 @@ def _added(source: Source, site: Site, donor: Phrase) -> Iterator[Edit]:
 
 USES: dict[str, Use] = {
     "factor_missing": _multiplied,
-    "term_missing": _added,
     "miscopied": _replaced,
+    "term_missing": _added,
     "divisor_missing": _divided,
 }
 
 
 def borrowed(draft: Draft, start: int, end: int) -> Iterator[tuple[str, Edit]]:
-    """Each use of each donor at each place that touches the suspect stretch, the likeliest of both first."""
+    """Each use of each donor at each place that touches the suspect stretch, the likeliest of each first."""
     copied = set(draft.other.walk())
 
     def innocence(site: Site) -> tuple[bool, bool]:
@@ -54,7 +56,8 @@ def borrowed(draft: Draft, start: int, end: int) -> Iterator[tuple[str, Edit]]:
     sites = sorted(
         (site for site in draft.source.values if site.start < end and start < site.end), key=innocence
     )
-    pairs = product(enumerate(sites), enumerate(draft.donors))
-    for (_, site), (_, donor) in sorted(pairs, key=lambda pair: (pair[0][0] + 4) * (pair[1][0] + 3)):
-        for kind, use in USES.items():
-            yield from ((kind, edit) for edit in use(draft.source, site, donor))
+    triples = product(enumerate(sites), enumerate(draft.donors), enumerate(USES.items()))
+    for (_, site), (_, donor), (_, (kind, use)) in sorted(
+        triples, key=lambda t: prod(rank + 2 for rank, _ in t)
+    ):
+        yield from ((kind, edit) for edit in use(draft.source, site, donor))

@@ -109,11 +109,21 @@ class Draft:
     def donors(self) -> list[Phrase]:
         """Subexpressions to borrow: first the small ones that the row before has and this row has lost."""
         kept, near = set(self.source.tree.walk()), set(self.other.walk())
+        lacking = free_names(self.other) - free_names(self.source.tree)
+
+        def remoteness(tree: Node) -> int:
+            return (
+                size(tree)
+                + 6 * (tree in kept)
+                + 3 * (tree not in near)
+                + 4 * lacking.isdisjoint(tree.names())
+            )
+
         found = dict.fromkeys(node for tree in self._trees for node in _expressions(tree))
         donors = [*self.symbols, *(self.spelt(node) for node in found if not as_reference(node, True))]
         return sorted(
             (donor for donor in donors if donor.tree != self.other and not _has_derivative(donor.tree)),
-            key=lambda donor: size(donor.tree) + 6 * (donor.tree in kept) + 3 * (donor.tree not in near),
+            key=lambda donor: remoteness(donor.tree),
         )
 
 

@@ -42,7 +42,7 @@ def solved(draft: Draft, needed: Needed, is_bound: bool) -> Iterator[tuple[str, 
         if site.node.op == "num" and (old := Fraction(site.node.text)):
             times = None if is_bound else needed(source.put(site, _spelt(2 * old)))
             # The side is linear in a numerator, and in the reciprocal of a denominator.
-            values = [old * (1 + times), old / (1 - times / 2)] if times and times != 2 else []
+            values = [old * (1 + times), old / (1 - times / 2 or 1)] if times else []
             for value in dict.fromkeys([*values, old - 1, old + 1, old * 2, old / 2]):
                 if value > 0 and (value.denominator == 1 or (value in values and site.under == "mul")):
                     yield "number_wrong", source.put(site, _spelt(value))

@@ -62,6 +62,10 @@ def is_probability(site: Site) -> bool:
     return site.node.is_call and site.node.text in (*PROBABILITIES, "H")
 
 
+def is_expectation(site: Site) -> bool:
+    return site.node.op == "ref" and site.node.text == "E" and len(site.node.subs) == 1
+
+
 def is_label(site: Site) -> bool:
     return site.symbol is not None and site.symbol.text in ("y", "t") and not site.symbol.inputs
 

@@ -37,6 +37,7 @@ MAX_TOKENS = 400
 _LONG_ROW = 80  # tokens; a probe counts once more for each such stretch
 _CLOSE = 1e-9
 _NEAR = 0.1  # a bound worth stating comes this near to the other side somewhere
+_COPYING_SLIPS = ("sign", "exponent_sign", "term_extra")  # of these, a faithful copy is the usual cause
 _TURNED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≻": "≺", "≺": "≻", "⪰": "⪯", "⪯": "⪰"}
 _RELAXED = {"<": "≤", ">": "≥", "≻": "⪰", "≺": "⪯"}
 
@@ -242,8 +243,14 @@ class _Search:
         if self.is_bound:
             yield from self._tightest(stages)
             return
-        for stage in islice(self._stages(), stages):
-            yield from stage
+        # An edit that undoes what was copied from the other side waits for one that does not.
+        waiting, copied = [], self._likeness(Edit())
+        for candidate in chain.from_iterable(islice(self._stages(), stages)):
+            if candidate[0] in _COPYING_SLIPS or self._likeness(candidate[1]) >= copied:
+                yield candidate
+            else:
+                waiting.append(candidate)
+        yield from waiting
         if self.outcome.witness and not self.relation.left.tables and not self.edits_left:
             yield from numbers.worked_out(self.source, self.wanted[0])
 

@@ -202,6 +202,13 @@ def added(draft: Draft, site: Site) -> Iterator[Edit]:
 
 def multiplied(draft: Draft, site: Site) -> Iterator[Edit]:
     """Two terms as a product, or as a quotient if one is taken from the other."""
+    source = draft.source
     for one, other in (pair for pair in pairwise(site.node.args) if pair[0].op != "neg"):
-        template, operand = (r"\frac{A}{B}", other.args[0]) if other.op == "neg" else (r"A \cdot B", other)
-        yield _joined(draft, one, other, phrase(template, A=draft.spelt(one), B=draft.spelt(operand)), 0)
+        first, sign = draft.spelt(one), source.token(other, -1)
+        if other.op == "neg":
+            yield _joined(draft, one, other, phrase(r"\frac{A}{B}", A=first, B=draft.spelt(other.args[0])), 0)
+        elif sign:
+            nodes = {id(one): Node("mul", "·", (one, other)), id(other): number(0)}
+            dot, place = Splice(sign.start, sign.end, r"\cdot"), source.site(one)
+            yield Edit(nodes, (dot,))
+            yield Edit(nodes, (Splice(place.start, place.end, f"({first.text})"), dot))

@@ -92,3 +92,9 @@ def other_distribution(draft: Draft, site: Site) -> Iterator[Edit]:
         if opening and name in PROBABILITIES and (name, subs) != (node.text, node.subs):
             text = latex(ref(name, subs)) + source.text[opening.start : site.end]
             yield source.put(site, Phrase(replace(node.with_slots(subs=subs), text=name), text))
+
+
+def other_expectation(draft: Draft, site: Site) -> Iterator[Edit]:
+    for distribution in (r"\tilde P", "P", "P_w"):
+        edit = draft.source.put(draft.source.site(site.node.subs[0]), phrase(distribution))
+        yield draft.source.shown_within(site, edit)
