@@ -24,19 +24,22 @@ from reports.messages import next_hint_level
 from reports.terminal import part_text, summary_text
 
 REPORT = Path("feedback", "report.html")
+_COURSES = pytest.StashKey[dict[Path, dict[Path, Exercise]]]()
 _MARKED = pytest.StashKey[list["ExerciseFolder"]]()
 
 
 class ExerciseFolder(pytest.Directory):
     exercise: Exercise
-    course: list[
-        Exercise
-    ]  # it tells the other exercises' files from stray answers, even if they are not selected
+    # It tells the other exercises' files from stray answers, even if they are not selected.
+    course: list[Exercise]
 
     def collect(self) -> Iterator["AnswerFile"]:
         try:
             self.exercise = load_exercise(self.path)
-            self.course = _sound_exercises([*exercise_folders(self.path.parent), self.path])
+            courses = self.config.stash.setdefault(_COURSES, {})
+            if self.path.parent not in courses:
+                courses[self.path.parent] = _sound_exercises(self.path.parent)
+            self.course = list((courses[self.path.parent] | {self.exercise.folder: self.exercise}).values())
             refuse_repeated_names(self.course)
         except FindingError as error:
             raise self.CollectError(_say(error.finding, self.config)) from None
@@ -195,14 +198,14 @@ def _is_course(folder: Path) -> bool:
     return folder.name == "exercises" and holds_exercises(folder)
 
 
-def _sound_exercises(folders: list[Path]) -> list[Exercise]:
+def _sound_exercises(course: Path) -> dict[Path, Exercise]:
     """A mistake in an exercise.toml is reported when that exercise is selected, and stops no other."""
     exercises = {}
-    for folder in folders:
+    for folder in exercise_folders(course):
         with suppress(FindingError):
             exercise = load_exercise(folder)
             exercises[exercise.folder] = exercise  # a student's backup copy is the same exercise
-    return list(exercises.values())
+    return exercises
 
 
 def _answers_option(config: pytest.Config) -> Path | None:
