@@ -17,6 +17,7 @@ from checker.topics.meanings import Table
 _PLAIN_SIGN = {"≈": "=", "≡": "=", ":=": "=", "=:": "=", "←": "="}
 _DEFINITE = {"≻": ">", "⪰": "≥", "≺": "<", "⪯": "≤"}
 CHECKABLE = {*"=≠<>≤≥", *_PLAIN_SIGN, *_DEFINITE}
+DERIVATIVES = ("derivative", "nabla", "prime")
 SLOTS = ("#1", "#2")  # the indices of a vector's or matrix's entries
 
 
@@ -74,8 +75,8 @@ def _rounded(tree: Node, sign: str) -> Tensor:
 def _doubt_symbols(it: Interpreter, claim: Claim, left_tree: Node, left: set[Table], right: set[Table]) -> None:
     """A symbol on one side only may stand in a relation that the writer left unsaid."""
     own = it.own.keys()
-    is_worked_out = any(node.op in ("derivative", "nabla", "prime", "integral") for node in left_tree.walk())
-    is_worked_out = is_worked_out or bool(it.scope.definitions(it.reference(left_tree) or left_tree) if left_tree.op == "ref" else False)
+    is_worked_out = any(node.op in (*DERIVATIVES, "integral") for node in left_tree.walk())
+    is_worked_out = is_worked_out or any(it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref")
     vanished = sorted(it.own[table] for table in left - right if table in own)
     if appeared := sorted(it.own[table] for table in right - left if table in own):
         it.doubt("symbol_unknown", name=appeared[0])

@@ -136,8 +136,10 @@ def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[T
     if key not in start.solutions:
         before = budget.left
         movable = [table for table in tables if is_continuous(table, start)]
-        choices = [[table for table in movable if table.name in names or table in it.own] for names in it.topic.unknowns]
-        choices = [unknown for unknown in choices if unknown and set(choices[0]) <= set(unknown)]
+        every = [[table for table in movable if table.name in names or table in it.own] for names in it.topic.unknowns]
+        choices = [unknown for unknown in every if unknown and set(every[0]) <= set(unknown)]
+        if all(any(table in unknown for unknown in every) for table in movable):
+            choices = []  # there are no data to hold still
         worlds = (solved(equations, unknown, start) for unknown in dict.fromkeys(map(tuple, choices or [movable])))
         start.solutions[key] = next(filter(None, worlds), None), before - budget.left
         budget.left = before

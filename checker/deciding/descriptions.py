@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from checker.deciding.claims import Claim
+from checker.deciding.claims import DERIVATIVES, Claim
 from checker.deciding.scope import Scope
-from checker.deciding.statements import DERIVATIVES, Statement
+from checker.deciding.statements import Statement, weights_letter
 from checker.deciding.trial import Outcome, check
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import RESCALINGS, filled
@@ -48,7 +48,7 @@ def _landmark(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
     for landmark in topic.landmarks:
         if not (re.search(landmark.words, statement.prose, re.IGNORECASE) and names & landmark.symbols) or name.text in topic.ruled:
             continue
-        letter = next((letter for letter in topic.spellings[0] if letter in names), "w")
+        letter = weights_letter(scope, statement.right[0])
         pinned = replace(scope, allowed=scope.allowed | dict(landmark.pinned))
         outcomes = []
         for form in landmark.forms:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import product
 
-from checker.deciding.claims import Claim
+from checker.deciding.claims import DERIVATIVES, Claim
 from checker.deciding.conditions import CONSTANTS
 from checker.deciding.interpret import Interpreter
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Context, Scope
-from checker.deciding.statements import DERIVATIVES, Given, Statement, is_constrained, usual_reading
+from checker.deciding.statements import Given, Statement, is_constrained, usual_reading
 from checker.deciding.names import matches
 from checker.deciding.trial import Outcome, check, check_one, unsure
 from checker.reading.rows import template

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from checker.deciding import declarations
-from checker.deciding.claims import CHECKABLE, Claim
+from checker.deciding.claims import DERIVATIVES, CHECKABLE, Claim
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
 from checker.deciding.conventions import fix_conventions
@@ -12,7 +12,7 @@ from checker.deciding.equations import starts_flow
 from checker.deciding.naming import remember_result
 from checker.deciding.optima import is_optimum
 from checker.deciding.roles import judge_statement
-from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, is_opaque, name_of, standing
+from checker.deciding.statements import Given, Statement, is_new_name, is_opaque, name_of, standing
 from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import Finding
 from checker.reading.chains import Chain, Row

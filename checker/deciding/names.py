@@ -9,10 +9,10 @@ from checker.deciding.axes import ShapeError
 from checker.deciding.patterns import Fit, as_reference, fit
 from checker.deciding.reading import USUAL_INDICES, Deferred, Names
 from checker.deciding.tensors import Tensor, product, scalar
-from checker.deciding.terms import equal, pick
+from checker.deciding.terms import ZERO, equal, pick
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import Node, ref
+from checker.reading.tree import Node, number, ref
 from checker.topics.meanings import SHORTHAND, Meaning, Topic
 
 if TYPE_CHECKING:
@@ -100,6 +100,9 @@ def _bound(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
             return it.value(name.with_slots(inputs=reference.inputs, given=reference.given), outer)
         return None
     value = it.force(binding)
+    if isinstance(binding, Deferred) and binding.node == number(0):  # the zero of whatever shape the argument has
+        outer = {key: value for key, value in names.items() if value is not binding}
+        value = Tensor(it.value(ref(reference.text), outer).axes, lambda *_: ZERO)
     return it.component(value, reference.subs, names) if len(reference.subs) <= value.rank else None
 
 

@@ -1,16 +1,16 @@
 """name = …, which gives the name a meaning or a value, or else claims something of the meaning that it has."""
 
-from checker.deciding.claims import Claim
+from checker.deciding.claims import DERIVATIVES, Claim
 from checker.deciding.derivatives import as_partial, result_name
 from checker.deciding.descriptions import judge_description
 from checker.deciding.equations import branch, is_known_equation, judge_equation, solves_flow
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
-from checker.deciding.statements import DERIVATIVES, Given, NameKind, Statement, Trees, is_constrained, is_new_name, is_opaque, name_of, standing, usual_reading
+from checker.deciding.statements import Given, NameKind, Statement, Trees, is_constrained, is_new_name, is_opaque, name_of, standing, usual_reading, weights_letter
 from checker.deciding.trial import Outcome, check
 from checker.findings import FindingError
 from checker.reading.cues import announces_change
-from checker.reading.tree import Node, free_names
+from checker.reading.tree import Node, free_names, ref
 from checker.topics.meanings import RESCALINGS, filled
 
 _NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
@@ -61,7 +61,7 @@ def _if_it_follows(scope: Scope, name: Node, statement: Statement, outcome: Outc
         assert outcome.reading is not None
         if outcome.reading.shorthand:
             branch(scope, statement, outcome.carried)
-        elif kind == "firm" and "as written" in outcome.reading.preset.values() and name.inputs:
+        elif name.inputs and not outcome.conditional and {"as written", "the model"} & set(outcome.reading.preset.values()):
             scope.define(name, statement.right)  # the standard meaning, but in a special case that later steps need
         return outcome
     if statement.cue == "condition":
@@ -98,7 +98,13 @@ def _means_something_else(scope: Scope, name: Node, statement: Statement, outcom
         is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
         is_first_model = is_model and not name.subs and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
         has_new_symbols = outcome.kind == "unsure" and outcome.finding is not None and outcome.finding.code in _NEW_SYMBOLS
-        return is_first_model or has_new_symbols or statement.right[0].op == "cases"
+        is_density = name.text in "PQ" and not name.subs and statement.right[0].names().isdisjoint("PQpqZ")
+        if is_first_model or has_new_symbols or is_density or statement.right[0].op == "cases":
+            return True
+        # Away from the book's Z_w, the multipliers may have the other sign.
+        weights = ref(weights_letter(scope, statement.right[0]))
+        turned = Node("let", "", (weights, filled("-A", A=weights), name))
+        return not name.subs and check(scope, Claim((turned,), "=", statement.right), use_conditions=False, oddity=1).kind == "holds"
     is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition") or announces_change(statement.prose)
     if is_chosen or (kind == "instance" and name.text == "P") or outcome.kind == "unsure":
         return True

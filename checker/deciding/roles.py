@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from checker.deciding import declarations
-from checker.deciding.claims import CHECKABLE
+from checker.deciding.claims import DERIVATIVES, CHECKABLE
 from checker.deciding.equations import judge_equation
 from checker.deciding.naming import judge_naming
 from checker.deciding.optima import is_optimum, judge_optima
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
-from checker.deciding.statements import DERIVATIVES, Given, Statement, is_new_name, name_of, standing, usual_reading
+from checker.deciding.statements import Given, Statement, is_new_name, name_of, standing, usual_reading
 from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import FindingError
 from checker.reading.tree import Node

@@ -14,7 +14,6 @@ from checker.reading.tree import Node
 from checker.topics.meanings import Meaning
 
 Trees = tuple[Node, ...]
-DERIVATIVES = ("derivative", "nabla", "prime")
 # own: defined in this section. instance: a case of the writer's definition. firm, soft: as in `Standing`.
 # table: one of the topic's free symbols.
 NameKind = Literal["own", "instance", "firm", "soft", "table", "new"]
@@ -49,6 +48,11 @@ class Statement:
 
 def usual_reading(scope: Scope, *trees: Node) -> Interpreter:
     return Interpreter(scope, scope.topics[0], {}, trees)
+
+
+def weights_letter(scope: Scope, tree: Node) -> str:
+    spellings = scope.topics[0].spellings
+    return next((letter for letters in spellings[:1] for letter in letters if letter in tree.names()), "w")
 
 
 def name_of(scope: Scope, node: Node) -> Node | None:

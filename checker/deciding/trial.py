@@ -11,12 +11,14 @@ from flint import ctx
 
 from checker.deciding import conditions
 from checker.deciding.axes import ShapeError
-from checker.deciding.claims import Claim, read_claim, settled
+from checker.deciding.claims import DERIVATIVES, Claim, read_claim, settled
 from checker.deciding.compare import Relation, Witness, search
 from checker.deciding.evaluate import PRECISION
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Scope
+from checker.deciding.terms import ZERO
 from checker.findings import Finding, FindingError
+from checker.reading.printing import latex
 from checker.topics.meanings import SHORTHAND, Topic
 
 MAX_READINGS = 250
@@ -129,6 +131,8 @@ def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, se
     scope, seen = reading.scope, {} if seen is None else seen
     try:
         sides = read_claim(reading, claim)
+        if sides.left is ZERO and claim.left[0].op in DERIVATIVES and claim.right[0].names():
+            raise FindingError("dependence_unclear", name=latex(claim.left[0].args[-1]))  # 0 = 0 would show nothing
         assumed = conditions.in_force(reading, claim, sides) if use_conditions else None
         relation, *equations = settled(reading, [assumed.claim, *assumed.equations] if assumed else [sides])
         key = (relation, *equations)

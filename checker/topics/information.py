@@ -123,7 +123,7 @@ def _prelude() -> list[Meaning]:
 ENTROPY = Topic(
     "entropy",
     signs=r"(?<!maximum )entropy|(?<!最大)熵|mutual information|互信息|Bayes|贝叶斯|\bKL\b|\bH *(?:\\left)?\( *[XYxypP]"
-    r"|\bI *\( *[Xx] *[;,]|(?<![e}] )(?<!\{)[Ppq] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)|P *(?:\\left)?\( *y_\{?[\dik]\}? *(?:\\right)?\)",
+    r"|\bI *\( *[Xx] *[;,]|(?<![e}] )(?<!\{)[Pp] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)|P *(?:\\left)?\( *y_\{?[\dik]\}? *(?:\\right)?\)",
     prelude=_prelude,
     rules=(_probabilities, entropies, _expectations, _divergences),
     ruled=("P", "Q", "H", "I"),
