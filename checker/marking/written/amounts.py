@@ -15,6 +15,8 @@ from checker.deciding.terms import Term
 from checker.findings import FindingError
 from checker.reading.tree import Node
 
+Agreement = Literal["yes", "roughly", "in part", "no"]
+
 DECIMALS = 3
 _EXACT = 1e-12  # so that the last digits of a program's output may be off
 _ENOUGH = 0.5 * 10**-DECIMALS + _EXACT
@@ -69,7 +71,7 @@ def amount_of(scope: Scope, tree: Node) -> Amount | None:
     return Amount(exact[0], 0.5 * 10**-places if places else 0, is_decimal=True)
 
 
-def states(amounts: Sequence[Amount], value: float) -> Literal["yes", "roughly", "in part", "no"]:
+def states(amounts: Sequence[Amount], value: float) -> Agreement:
     """Whether a chain of equal amounts gives a value: exactly, or rounded to enough decimals.
 
     A row may also be the rounding of the row before, so arithmetic on rounded numbers costs nothing.

@@ -8,9 +8,8 @@ from checker.findings import FindingError
 from checker.marking.answer import Answer
 from checker.marking.course import EXERCISE_FILE
 from checker.marking.written.form import OPERATIONS
-from checker.marking.written.numbers import Ledger, compute
+from checker.marking.written.ledger import Ledger, compute
 from checker.marking.written.parts import setting_for
-from checker.marking.written.probe import is_constant
 from checker.marking.written.routes import find_route
 from checker.marking.written.setting import Setting, setting_of
 from checker.marking.written.value_names import spellings
@@ -109,7 +108,7 @@ def _symbolic_checks(setting: Setting, part: FormulaPart | DerivationPart) -> It
     for waypoint in part.waypoints:
         tree = setting.read(waypoint)
         _evaluate(setting, tree)
-        if is_constant(setting.probe(tree).values or ()):
+        if setting.probe(tree).is_constant:
             raise FindingError("course_constant", latex=waypoint)
 
 

@@ -82,8 +82,8 @@ def _is_among(row: Probe, symbol: Node, listed: Sequence[Node], leniently: bool 
     """Indices do not tell symbols apart. Other subscripts do, as in P_w and w_0, if the list has them."""
     spelt = {written: usual for usual, written in row.reading.spelt.items()}
     name, tags = spelt.get(symbol.text, symbol.text), _tags(symbol)
-    if symbol.is_call and name in ("p", "q"):
-        name = name.upper()
+    if name == "p" and all(entry.text != "p" for entry in listed):  # a distribution goes by either letter
+        name = "P"
     return any(
         entry.text == name
         and (

@@ -23,7 +23,9 @@ def judge(
     names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
     taken = fixed | {name.text for name in names.values()}
     restore(scope, (meaning for meaning in earlier if meaning.choice or meaning.pattern.text not in taken))
-    definitions = [number for number, name in names.items() if _take_over(scope, fixed, name, chains[number])]
+    definitions = [
+        number for number, name in names.items() if _take_over(scope, fixed, name, chains[: number + 1])
+    ]
     conditions = scope.contexts
     for chain in chains if conditions else ():
         chain.cue = chain.cue or "consequence"
@@ -54,10 +56,14 @@ def _name_equated(scope: Scope, chain: Chain) -> Node | None:
     return name_of(scope, head.usual) if isinstance(head, Trees) else None
 
 
-def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chain: Chain) -> bool:
-    """Define a name that the topic knows but the statement does not use, such as t, or L_i beside L."""
-    kind, body = standing(scope, name), read_row(scope, chain.rows[1])
-    if kind in ("new", "firm", "own") or not isinstance(body, Trees):
+def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence[Chain]) -> bool:
+    """Define the last chain's name beforehand, if the engine would not take that chain for its definition.
+
+    The topic may know the name though the statement does not (t, or L_i beside L), or it is used before.
+    """
+    kind, body = standing(scope, name), read_row(scope, chains[-1].rows[1])
+    earlier = (token.text for chain in chains[:-1] for row in chain.rows for token in row.tokens)
+    if kind in ("firm", "own") or (kind == "new" and name.text not in earlier) or not isinstance(body, Trees):
         return False
     if name.text in body.usual.names() or not free_names(body.usual):
         return False

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from checker.findings import Finding
 from checker.marking.marks import Mark
+from checker.marking.written.work import DOUBTS, Line
 from checker.marking.written_parts import WrittenPart
 
 
@@ -22,3 +23,11 @@ def in_doubt(part: WrittenPart, why: Finding, hints: Sequence[Finding] = ()) -> 
     return Mark(
         status="review", points=0, max=part.points, code=why.code, values=why.values, hints=list(hints)
     )
+
+
+def step_in_doubt(part: WrittenPart, line: Line, hints: Sequence[Finding] = ()) -> Mark:
+    """Points at the first step of a chain that was not read or decided."""
+    pairs = zip(line.links, line.verdicts, strict=True)
+    row = next((link.row for link, verdict in pairs if verdict in DOUBTS), line.chain.rows[-1])
+    number, _ = row.formula.passage.position(row.tokens[0].start if row.tokens else row.formula.start)
+    return in_doubt(part, Finding("step_in_doubt", {"line": str(number)}), hints)

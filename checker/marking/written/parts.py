@@ -13,7 +13,8 @@ from checker.marking.marks import Mark
 from checker.marking.written.derivation import mark_derivation
 from checker.marking.written.form import OPERATIONS
 from checker.marking.written.formula import mark_formula
-from checker.marking.written.numbers import Ledger, mark_numbers
+from checker.marking.written.ledger import Ledger
+from checker.marking.written.numbers import mark_numbers
 from checker.marking.written.outcomes import in_doubt
 from checker.marking.written.setting import Setting, setting_of
 from checker.marking.written.work import Learnt, Work
@@ -21,6 +22,8 @@ from checker.marking.written_parts import DerivationPart, FormulaPart, NumberPar
 
 if TYPE_CHECKING:
     from checker.marking.course import Exercise
+
+MAX_LENGTH = 30_000  # characters in one answer
 
 
 def mark_written_parts(
@@ -39,6 +42,8 @@ def mark_written_parts(
                 if isinstance(part, NumberPart) and answers:
                     for name, formulas in part.values.items():
                         ledger.advance(setting_for(exercise, part), name, formulas)
+            elif sum(len(passage.text) for passage in answer.passages) > MAX_LENGTH:
+                mark = in_doubt(part, Finding("answer_too_long", {"limit": f"{MAX_LENGTH:,}"}))
             elif isinstance(part, NumberPart):
                 mark = mark_numbers(part, setting_for(exercise, part), answer, ledger)
             else:

@@ -25,7 +25,8 @@ Values = tuple[float, ...]  # one for each world
 WORLDS = 4  # so that each of two labels occurs twice
 LENGTH = 3
 _PRECISION = 128
-_MOST_NODES = 3000  # names that are defined by one another can double a formula again and again
+_MOST_NODES = 3000  # names that are defined by one another can go round, or double a formula again and again
+_OPERATIONS = 30_000  # to read one row, which is far less than a step may use
 _BUDGET = Budget()
 
 
@@ -36,7 +37,7 @@ def _worlds(layout: Layout) -> list[World]:
 
 def values_of(term: Term, layout: Layout, indices: Mapping[object, int] | None = None) -> Values | None:
     """Each free index is 1 unless it is given, so its letter does not matter. None if never defined."""
-    _BUDGET.refill()
+    _BUDGET.left = 10 * _OPERATIONS
     at = {index: (indices or {}).get(index, 1) for index in term.free}
     worlds = _worlds(layout)
     if len(worlds[0].memo) > 20_000:
@@ -87,11 +88,13 @@ class Probe:
         self.tensor = self._read(scope, choices or {}) or self._read(
             replace(scope, frozen=False), choices or {}
         )
+        self._looks_through = True
+        self._looks_through = len(self.walk()) < _MOST_NODES
 
     def _read(self, scope: Scope, choices: Mapping[str, str]) -> Tensor | None:
         self.reading = _Recorder(scope, scope.topics[0], choices, [self.tree])
         self.reading.read = {}
-        scope.budget.refill()
+        scope.budget.left = _OPERATIONS
         try:
             return self.reading.value(self.tree, {})
         except (FindingError, RecursionError):
@@ -111,6 +114,10 @@ class Probe:
     def key(self) -> tuple[str, ...] | None:
         """Shared by rows of equal value, and by a vector and its general entry."""
         return rounded(self.values) if self.values else None
+
+    @property
+    def is_constant(self) -> bool:
+        return is_constant(self.values or ())
 
     @property
     def free_indices(self) -> list[str]:
@@ -148,7 +155,7 @@ class Probe:
 
     def definition(self, node: Node) -> Node | None:
         """What a name of the student's own stands for."""
-        name = as_reference(node) if node.op == "ref" else None
+        name = as_reference(node) if node.op == "ref" and self._looks_through else None
         for meaning in self.scope.definitions(name)[:1] if name else ():
             if meaning not in self.statement.meanings.get(node.text, ()):
                 return meaning.bodies[0]

@@ -1,12 +1,13 @@
 """Which rows of a derivation lead from its start, and whether one of them is the end that was asked for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from checker.findings import Finding
 from checker.marking.written.form import flaw
-from checker.marking.written.probe import Probe, is_constant
+from checker.marking.written.probe import Probe
 from checker.marking.written.work import EQUALS, Learnt, Line, Work
 from checker.marking.written.working import is_written_alike
 from checker.marking.written_parts import DerivationPart
@@ -14,6 +15,7 @@ from checker.reading.tree import Node
 
 # For a relation that is to be shown: the signs that lead on toward the goal, and those that lead back.
 _ONWARD = {"=": ("", ""), ">=": ("≥>", "≤<"), "<=": ("≤<", "≥>")}
+_MARKS = re.compile(r"\\hat|[{}^*]")
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,8 @@ def _from_expression(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
         return None if is_goal else Finding("goal_not_reached")
 
     ends = [row for row in rows if not is_written_alike(row, start)]
-    if goal is None and not is_constant(start.values or ()):  # "so the gradient is 0 at the optimum"
-        ends = [row for row in ends if not is_constant(row.values or ())]
+    if goal is None and not start.is_constant:  # "so the gradient is 0 at the optimum"
+        ends = [row for row in ends if not row.is_constant]
     last = next((row for row in reversed(ends) if not shortfall(row)), ends[-1] if ends else None)
     missing = shortfall(last) if last else Finding("goal_not_reached")
     defined = work.setting.scope.definitions(start.tree) if start.tree.op == "ref" else []
@@ -77,7 +79,7 @@ def _reached(lines: Sequence[Line], start: Probe, relation: str) -> set[object]:
             if (
                 "" not in signs
                 and (is_slip or signs <= set(back))
-                and not (right.values and is_constant(right.values) and relation == "=")
+                and not (right.is_constant and relation == "=")
             ):
                 edges.append((right.key, left.key))
     reached: set[object] = {start.key}
@@ -118,11 +120,10 @@ def _from_equation(part: DerivationPart, work: Work) -> Route:
 
 
 def _is_same_name(work: Work, row: Probe, name: Probe) -> bool:
-    """By the letter too, so that the solution may be marked as in w^* or \\hat w."""
-    if name.tree.op != "ref":
-        return is_written_alike(row, name)
-    return (
-        row.tree.bare.op == "ref"
-        and work.probe(row.tree).key == name.key
-        and not row.definition(row.tree.bare)
-    )
+    """The solution may be marked as such, as in w^* or \\hat w."""
+    tree = row.tree.bare
+    if name.tree.op != "ref" or tree.op != "ref":
+        return name.tree.op != "ref" and is_written_alike(row, name)
+    if row.definition(tree):
+        return _MARKS.sub("", tree.text) == name.tree.text and len(tree.inputs) == len(name.tree.inputs)
+    return work.probe(tree).key == name.key

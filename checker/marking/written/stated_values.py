@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import pairwise
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from checker.deciding.judge import Link, read_row
 from checker.deciding.scope import Scope
@@ -21,6 +22,7 @@ from checker.reading.tree import Node
 _EQUALS = ("=", "≈", ":=", "≡", "←")
 _ALTERNATIVE = re.compile(r"(?:\bor|\bmaybe|\bperhaps|或者?是?|还是)\W*$")
 _CELL_BORDER = re.compile(r"\$[^$]*\$|\([^()]*\)|\\\||(\|)")
+_NO_NAME = Name((), frozenset())
 
 
 @dataclass(eq=False)
@@ -31,58 +33,109 @@ class Stated:
     links: list[Link] = field(default_factory=list)
     is_unread: bool = False  # its last row was not understood
     is_about_something: bool = False  # its head is an expression that is no name and no number
+    sole_tree: Trees | None = None  # of a chain with one row
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.names and not self.is_about_something
+
+    @property
+    def is_whole(self) -> bool:
+        return self.amounts[-1].value % 1 == 0
 
     @property
     def is_alternative(self) -> bool:
         return bool(_ALTERNATIVE.search(self.chain.before))
 
+    @cached_property
+    def column(self) -> int | None:
+        """From 1, if it stands in a table."""
+        text, start = self.chain.formula.passage.text, self._start
+        line_start = text.rfind("\n", 0, start) + 1
+        line = text[line_start : line_start + 2000].partition("\n")[0]
+        borders = [found.start() for found in _CELL_BORDER.finditer(line) if found[1]]
+        is_open = not line.lstrip().startswith("|")
+        return is_open + sum(border < start - line_start for border in borders) if borders[1:] else None
+
+    @property
+    def _start(self) -> int:
+        row = self.chain.rows[0]
+        return row.tokens[0].start if row.tokens else row.formula.start
+
     @property
     def place(self) -> tuple[int, int, int]:
         """The cell, line and column where it starts."""
-        row = self.chain.rows[0]
-        passage = row.formula.passage
-        return passage.cell or 0, *passage.position(row.tokens[0].start if row.tokens else row.formula.start)
+        passage = self.chain.formula.passage
+        return passage.cell or 0, *passage.position(self._start)
 
 
 def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
     scope = scope.copy()
     chains = [
-        *read_chains(answer.passages),
-        *(piece for chain in bare_chains(answer.passages) for piece in _listed(chain)),
+        item
+        for chain in (*read_chains(answer.passages), *bare_chains(answer.passages))
+        for item in _listed(chain)
     ]
     found = [stated for chain in chains for run in _equalities(chain) for stated in _read(scope, run)]
     found.sort(key=lambda stated: stated.place)
     _name_cells(found)
+    _name_in_order(found)
     for before, stated in pairwise(found):
-        if not stated.names and not stated.is_about_something and _goes_with(before, stated):
+        if stated.is_bare and _goes_with(before, stated):
             stated.names = before.names
     return found
 
 
 def _listed(chain: Chain) -> Iterator[Chain]:
-    """One chain for each item of "0.9, 0.7, 0.4"."""
-    (row,) = chain.rows
+    """A chain of its own for each further item, if the last row is a list such as "0.9, 0.7, 0.4"."""
+    row = chain.rows[-1]
     items: list[list[Token]] = [[]]
     for token, depth in zip(row.tokens, depths(row.tokens), strict=True):
         if token.is_sign(",", ";") and not depth:
             items.append([])
         else:
             items[-1].append(token)
-    for place, tokens in enumerate(filter(None, items)):
-        yield replace(chain, rows=[replace(row, tokens=tokens)], before="" if place else chain.before)
+    yield replace(chain, rows=[*chain.rows[:-1], replace(row, tokens=items[0])])
+    for tokens in filter(None, items[1:]):
+        yield Chain([Row(row.formula, None, tokens)])
+
+
+def _name_in_order(found: Sequence[Stated]) -> None:
+    """Several names, then as many numbers: "a, b and c are 1, 2 and 3", or "a, b, c = 1, 2, 3"."""
+    for _, line in groupby((one for one in found if not one.column), key=lambda one: one.place[:2]):
+        items = list(line)
+        names, numbers = [one.names for one in items if one.names], [one for one in items if one.amounts]
+        if (
+            len(names) == len(numbers) > 1
+            and all(one.is_bare for one in numbers[1:])
+            and numbers[0] in items[len(names) - 1 :]
+        ):
+            for one, name in zip(numbers, names, strict=True):
+                one.names = name
 
 
 def _equalities(chain: Chain) -> Iterator[Chain]:
     """The runs of equal rows in a chain. A mere bound, as in "… < 0.5", states no value."""
-    starts = [place for place, row in enumerate(chain.rows) if not row.sign or row.sign.text not in _EQUALS]
+    starts = [
+        place
+        for place, row in enumerate(chain.rows)
+        if not row.sign or row.sign.text not in _EQUALS or _follows_words(row)
+    ]
     for start, stop in pairwise([*starts, len(chain.rows)]):
-        if stop - start > 1 or len(starts) == 1:
+        if stop - start > 1 or len(starts) == 1 or _follows_words(chain.rows[start]):
             yield replace(chain, rows=chain.rows[start:stop])
+
+
+def _follows_words(row: Row) -> bool:
+    """As in "**M** = 2", where the name is no part of the formula."""
+    return row.detached and row.sign is not None and row.sign.text in _EQUALS
 
 
 def _read(scope: Scope, chain: Chain) -> Iterator[Stated]:
     rows = [row for row in chain.rows if row.tokens or row.problem]
-    sides = [read_row(scope, _without_percent(row)) for row in rows]
+    if not rows:
+        return
+    sides = [read_row(scope, _plain_decimal(row)) for row in rows]
     trees = [side.usual if isinstance(side, Trees) else None for side in sides]
     links = [
         Link(row, left, right, Given("value") if isinstance(right, Trees) else right)
@@ -98,34 +151,41 @@ def _read(scope: Scope, chain: Chain) -> Iterator[Stated]:
     if vectors and amount_of(scope, vectors[-1][0]):
         yield from _entry_by_entry(scope, Stated(chain, names, links=links), rows[0], vectors)
         return
-    is_unread = (
-        bool(trees)
-        and trees[-1] is None
-        and not name_in(rows[-1].tokens)
-        and (bool(links) or chain.formula.style != "plain")
-    )
-    is_about_something = bool(rows) and not names and not amounts[0] and not is_unread
-    if (
-        trees and trees[0] and trees[0].is_letter and any(amounts) and trees[0].text.islower()
-    ):  # u = …, then log u
+    stated = Stated(chain, names, [amount for amount in amounts if amount], links)
+    is_formula = bool(links) or chain.formula.style in ("inline", "display")
+    stated.is_unread = is_formula and trees[-1] is None and not name_in(rows[-1].tokens)
+    stated.is_about_something = not (names or amounts[0] or stated.is_unread)
+    stated.sole_tree = sides[0] if not links and isinstance(sides[0], Trees) else None
+    if (head := trees[0]) and head.is_letter and head.text.islower() and stated.amounts:
+        # So that u = … may be followed by δ = log u.
         scope.define(
-            trees[0], tuple(tree for tree, amount in zip(trees, amounts, strict=True) if tree and amount)[:1]
+            head, next((tree,) for tree, amount in zip(trees, amounts, strict=True) if tree and amount)
         )
-    yield Stated(chain, names, [amount for amount in amounts if amount], links, is_unread, is_about_something)
+    yield stated
 
 
-def _without_percent(row: Row) -> Row:
-    """42.56% as 0.4256, which keeps the count of its decimals."""
-    digits = [token for token in row.tokens if not token.is_sign("%")]
-    if len(digits) != 1 or digits[0].kind != "num":
+def _plain_decimal(row: Row) -> Row:
+    """42.56% as 0.4256, 0.42555… as 0.4256, and 0.426 (3 d.p.) as 0.426."""
+    place = int(bool(row.tokens) and row.tokens[0].is_sign("-"))
+    if len(row.tokens) < place + 2 or row.tokens[place].kind != "num":
         return row
-    is_percent = re.match(r" ?\\?%", row.formula.passage.text[digits[0].end : digits[0].end + 3])
-    text = f"{Decimal(digits[0].text).scaleb(-2):f}"
-    return replace(row, tokens=[digits[0].as_a("num", text)]) if is_percent else row
+    number, mark, *rest = row.tokens[place:]
+    value = Decimal(number.text)
+    if mark.is_sign("%") and not rest:
+        value = value.scaleb(-2)
+    elif mark.is_sign("…") and not rest and "." in number.text:
+        value = Decimal(number.text[:-1]) + (int(number.text[-1]) >= 5) * Decimal(10) ** (
+            2 - len(number.text) + number.text.index(".")
+        )
+    elif not (mark.text == "(" and "." in number.text and any(token.is_sign(".") for token in rest)):
+        return row
+    return replace(row, tokens=[*row.tokens[:place], number.as_a("num", f"{value:f}")])
 
 
 def _entries(tree: Node) -> tuple[Node, ...]:
     tree = tree.args[0] if tree.op == "transpose" else tree
+    if tree.op == "mul":  # a factor before a vector
+        return tuple(replace(tree, args=(*tree.args[:-1], entry)) for entry in _entries(tree.args[-1]))
     if tree.op == "matrix":
         return tuple(entry for row in tree.args for entry in row.args)
     return tree.args if tree.op == "tuple" else ()
@@ -145,7 +205,7 @@ def _entry_by_entry(
 
 def _goes_with(before: Stated, stated: Stated) -> bool:
     """Whether a number belongs to the name before it, as in "$δ_1$ is about 0.13" and "… = 0.4 or 0.6"."""
-    if _cell(stated) is not None:
+    if stated.column is not None:
         return False
     if before.amounts:
         return stated.is_alternative
@@ -153,41 +213,24 @@ def _goes_with(before: Stated, stated: Stated) -> bool:
     return before.place[:2] == stated.place[:2] or is_left_open
 
 
-def _cell(stated: Stated) -> int | None:
-    """Its column, if it stands in a table."""
-    passage, (_, line, column) = stated.chain.formula.passage, stated.place
-    text = passage.text.split("\n")[line - passage.first_line]
-    borders = [found.start() for found in _CELL_BORDER.finditer(text) if found[1]]
-    return sum(border < column - 1 for border in borders) if len(borders) > 1 else None
-
-
 def _name_cells(found: Sequence[Stated]) -> None:
     """A number in a table is named by the label of its row, the heading of its column, or both."""
-    cells = [(stated, column) for stated in found if (column := _cell(stated)) is not None]
-    headings: dict[int, Name] = {}
-    label: Name | None = None
-    previous = (0, -9)
-    for stated, column in cells:
-        cell, line, _ = stated.place
-        if (cell, line) != previous:
-            label = None
-            headings = headings if cell == previous[0] and line - previous[1] <= 2 else {}
-        previous = (cell, line)
-        if stated.names:
-            label = label or stated.names[0]
-            if not stated.amounts and column > 1:
-                headings[column] = stated.names[0]
-            if column == 1:
-                headings.setdefault(column, stated.names[0])
-        elif (
-            stated.amounts
-            and column == 1
-            and headings.get(1, Name((), frozenset())).stem in (("i",), ("k",), ())
-        ):
-            label = Name((), frozenset({f"{stated.amounts[-1].value:g}"}))
-            stated.is_about_something = bool(headings)
-        elif stated.amounts:
-            heading = headings.get(column)
-            label_here = label if column > 1 else None
-            both = [label_here | heading, heading | label_here] if label_here and heading else []
-            stated.names = both or [name for name in (label_here, heading) if name]
+    headings: dict[int | None, Name] = {}
+    previous = (0, 0)
+    for (cell, line), row in groupby((one for one in found if one.column), key=lambda one: one.place[:2]):
+        if cell != previous[0] or line - previous[1] > 2:
+            headings = {}
+        previous, label = (cell, line), None
+        for stated in row:
+            heading = headings.get(stated.column)
+            if stated.names:
+                label = label or stated.names[0]
+                if not stated.amounts and (stated.column != 1 or not heading):
+                    headings[stated.column] = stated.names[0]
+            elif stated.amounts and stated.column == 1 and (heading or _NO_NAME).stem in (("i",), ("k",), ()):
+                label = _NO_NAME.with_mark(f"{stated.amounts[-1].value:g}")
+                stated.is_about_something = bool(headings)
+            elif stated.amounts and label and heading:
+                stated.names = [label | heading, heading | label]
+            elif stated.amounts:
+                stated.names = [name for name in (label, heading) if name]

@@ -11,6 +11,7 @@ from checker.reading.passage import Passage
 from checker.reading.tokens import Token
 
 _ACCENT = re.compile(r"\\(?:tilde|hat|bar)\{(.*)\}")
+_VARIABLES = frozenset("ijkxyw")
 _OF_THE_DATA = "~"  # an accent on P or E, which is never left out or added by chance
 
 
@@ -28,13 +29,17 @@ class Name:
 
     def distance(self, asked: "Name") -> int | None:
         """0 for the same name, 1 if this one says more, 2 if it says less."""
-        if self.stem != asked.stem:
-            return None
+        if self.stem != asked.stem:  # f_1 may label E(f_1)
+            return (
+                2
+                if self.stem and self.marks and {*self.stem, *self.marks} <= asked.marks - _VARIABLES
+                else None
+            )
         if self.marks == asked.marks:
             return 0
         if self.marks > asked.marks and _OF_THE_DATA not in self.marks - asked.marks:
             return 1
-        return 2 if self.marks - set("ijkxyw") <= asked.marks else None
+        return 2 if self.marks - _VARIABLES <= asked.marks else None
 
 
 def name_in(tokens: Sequence[Token]) -> Name | None:
@@ -45,7 +50,7 @@ def name_in(tokens: Sequence[Token]) -> Name | None:
         letter = _ACCENT.sub(r"\1", token.text)
         if letter != token.text or re.search(r"emp|data", letter):
             marks.add(_OF_THE_DATA)
-        letter = re.sub(r"\^\{[*+]\}|'", "", letter).lower()
+        letter = re.sub(r"\^\{[*+]\}|'", "", letter).lower().replace(r"\mathrm{model}", "p")
         if token.is_sign("#"):
             marks.add(letter)
         elif token.is_sign("_", "^") and not depth:

@@ -26,6 +26,7 @@ from checker.reading.tree import Node, ref
 from checker.topics.meanings import Meaning
 
 EQUALS = ("=", "≡", ":=", "=:")
+DOUBTS = frozenset(("unread", "undecided"))
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class Line:
         return rows
 
     @property
+    def read_rows(self) -> list[Probe]:
+        return [row for row in self.rows if row]
+
+    @property
     def signs(self) -> list[str]:
         """The sign before each row but the first; empty where that row is only assumed, as in "… = 0"."""
         assumed = (Given("condition"), Given("value"))
@@ -76,7 +81,7 @@ class Line:
 
     @property
     def is_doubtful(self) -> bool:
-        return not self.is_remark and not {"unread", "undecided"}.isdisjoint(self.verdicts)
+        return not self.is_remark and not DOUBTS.isdisjoint(self.verdicts)
 
 
 class Work:
@@ -104,8 +109,12 @@ class Work:
         # Results are compared under the statement and the student's names, not under what they assumed.
         self.scope = setting.scope.copy()
         self.scope.shapes = scope.shapes
-        own = (meaning for meaning in self.meanings if not meaning.choice)
-        restore(self.scope, (one for one in own if one.pattern.subs or one.pattern.text not in setting.letters))
+        self._strict = self.scope.copy()
+        own = [meaning for meaning in self.meanings if not meaning.choice]
+        restore(self.scope, own)
+        restore(
+            self._strict, (one for one in own if one.pattern.subs or one.pattern.text not in setting.letters)
+        )
 
     def probe(self, tree: Node) -> Probe:
         return Probe(self.scope, self.setting.scope, tree)
@@ -117,7 +126,7 @@ class Work:
         for tree in _versions(self.setting.probe(stated), row):
             self.scope.budget.refill()
             claim = Claim((tree,), "=", (row.tree,), derived=derived)
-            tried.append((claim, outcome := check(self.scope, claim)))
+            tried.append((claim, outcome := check(self._strict, claim)))
             if outcome.kind == "holds":
                 is_either = any(node.op == "neg" and node.text for node in row.walk())
                 return claim, unsure("plus_or_minus") if is_either else outcome
@@ -126,10 +135,7 @@ class Work:
     def show(self, line: Line, row: Probe, claim: Claim, outcome: Outcome) -> None:
         """Put a comparison in place of the step that leads to the row, for the student to see."""
         place = line.rows.index(row)
-        written = line.chain.rows[place]
-        if written.sign is None:
-            start = written.tokens[0].start
-            written = replace(written, sign=Token("rel", "=", start, start))
+        written = as_step(line.chain.rows[place])
         left = line.trees[max(place - 1, 0)] or Trees(claim.left)
         line.links[max(place - 1, 0) : place] = [Link(written, left, Trees(claim.right), outcome, claim)]
 
@@ -146,7 +152,7 @@ class Work:
 
     def steps(self, prove: bool) -> list[Step]:
         return [
-            to_step(line.chain, number, link, is_first=place == 0)
+            to_step(line.chain, number, link, is_first=place == 0, prove=prove)
             for number, line in enumerate(self.lines)
             for place, link in enumerate(line.links)
         ]
@@ -155,7 +161,13 @@ class Work:
 def _versions(stated: Probe, row: Probe) -> Iterator[Node]:
     """The stated formula in the row's letters; then as an entry, or a vector, with the row's indices."""
     spelt = row.reading.spelt
-    tree = stated.tree.rewritten(lambda node: replace(node, text=spelt[node.text]) if node.op == "ref" and not node.inputs and node.text in spelt else None)
+    tree = stated.tree.rewritten(
+        lambda node: (
+            replace(node, text=spelt[node.text])
+            if node.op == "ref" and not node.inputs and node.text in spelt
+            else None
+        )
+    )
     yield tree
     if stated.tensor is None or row.tensor is None:
         return
@@ -176,6 +188,7 @@ def _sentence_around(line: Line) -> str:
     return formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
 
 
-def first_line(row: Row) -> str:
-    """The line of the file on which a row stands, for a message."""
-    return str(row.formula.passage.position(row.tokens[0].start if row.tokens else row.formula.start)[0])
+def as_step(row: Row) -> Row:
+    """A lone expression, as if an = stood before it."""
+    start = row.tokens[0].start
+    return row if row.sign else replace(row, sign=Token("rel", "=", start, start))

@@ -40,7 +40,8 @@ class Piece:
     def functions(self) -> set[str | None]:
         """σ(z)² has the value of (1+e^{-z})^{-2}, but shows no exponential."""
         found = {operation(inner) for node in self.nodes for inner in self.row.walk(node)}
-        return set() if self.has_derivative else found & {"exp", "log"}
+        is_sum = operation(self.nodes[0].bare) == "sum" and self.is_whole
+        return set() if self.has_derivative else found & {"exp", "log", "sum" if is_sum else "log"}
 
     @cached_property
     def writing(self) -> tuple[Key, list[Key]]:
@@ -183,7 +184,7 @@ def summands(row: Probe) -> set[Key]:
 
 
 def is_written_alike(one: Probe, other: Probe) -> bool:
-    if is_constant(one.values or ()):
+    if one.is_constant:
         return one.tree == other.tree
     return one.key == other.key and sorted(_atoms(one, one.tree)) == sorted(_atoms(other, other.tree))
 
