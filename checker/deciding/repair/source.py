@@ -226,7 +226,7 @@ class Source:
         tree = Node("mul", " ", (factor.tree, node) if in_front else (node, factor.tree))
         start, end = self._edge(site, in_front)
         old = self.text[start:end]
-        gap = r" \cdot " if (old if in_front else extra)[0].isdigit() else "" if extra.isdigit() else " "
+        gap = r" \cdot " if (old if in_front else extra)[:1].isdigit() else "" if extra.isdigit() else " "
         if not self._is_roomy(site):
             old = self.text[site.start : site.end]
             return self.put(site, Phrase(tree, extra + gap + old if in_front else old + gap + extra))
