@@ -23,7 +23,12 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
     _excuse_remarks(work, route)
     slips = _slips(work.lines)
     doubtful = [line for line in route.lines if line.is_doubtful]
-    if route.last and not (route.shortfall or slips or doubtful):
+    line = next((line for line in route.lines if route.last in line.read_rows), None)
+    if (
+        line
+        and route.last
+        and not (route.shortfall or slips or doubtful or work.is_confirmed(route.value, line, route.last))
+    ):
         # No step is wrong, but one may rest on something that the student assumed.
         claim, outcome = work.compare(route.value, route.last)
         if outcome.kind == "unsure":
@@ -31,9 +36,7 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
         if outcome.kind == "fails" and _is_carried(route):
             return in_doubt(part, Finding("rests_on_slip")), None
         if outcome.kind == "fails":
-            work.show(
-                next(line for line in route.lines if route.last in line.rows), route.last, claim, outcome
-            )
+            work.show(line, route.last, claim, outcome)
             slips = 1
     working = working_of(part, work, route)
     hints = named_mistakes(work, part, route.last) if slips else []

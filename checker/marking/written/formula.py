@@ -43,6 +43,8 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
     for line in work.lines:
         if line is not offer.line and not any(other.line is line and other.is_named for other in offers):
             work.excuse(line)
+    if not offer.flaw and offers == [offer] and work.is_confirmed(work.subject, offer.line, offer.row):
+        return earned(part, 1, Finding("formula_right")), offer.row
     claim, outcome = work.compare(work.subject, offer.row)
     if outcome.kind == "fails" and (foreign := _foreign_symbol(work, offer)):
         outcome = unsure("symbol_unknown", name=foreign)

@@ -1,6 +1,7 @@
 """The values of a row and of each piece of it in a few fixed worlds, to recognise them in other rows."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -83,6 +84,7 @@ class Probe:
         self, scope: Scope, statement: Scope, tree: Node, choices: Mapping[str, str] | None = None
     ) -> None:
         self.scope, self.statement, self.tree = scope, statement, tree
+        self.written = tree  # with its places in the student's own text
         self._values: dict[int, Values | None] = {}
         # A row with a slip such as a dropped argument may still be working, so it is read as in free notes.
         self.tensor = self._read(scope, choices or {}) or self._read(
@@ -99,6 +101,12 @@ class Probe:
             return self.reading.value(self.tree, {})
         except (FindingError, RecursionError):
             return None
+
+    def written_as(self, tree: Node) -> "Probe":
+        """For an equal tree in another place, which then need not be read again."""
+        twin = copy(self)
+        twin.written = tree
+        return twin
 
     @cached_property
     def layout(self) -> Layout:
@@ -118,6 +126,10 @@ class Probe:
     @property
     def is_constant(self) -> bool:
         return is_constant(self.values or ())
+
+    @property
+    def has_either_sign(self) -> bool:
+        return any(node.op == "neg" and node.text for node in self.walk())
 
     @property
     def free_indices(self) -> list[str]:

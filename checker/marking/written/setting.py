@@ -27,11 +27,11 @@ class Setting:
         return _read_once(self, latex)
 
     def probe(self, tree: Node) -> Probe:
-        """The values of one of the author's formulas."""
+        """The values of a formula that uses none of the student's names."""
         return _probe_once(self, tree)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _probe_once(setting: Setting, tree: Node) -> Probe:
     return Probe(setting.scope, setting.scope, tree)
 

@@ -1,7 +1,7 @@
 """An answer's chains, judged in the setting of its part."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
@@ -60,7 +60,7 @@ class Line:
             result = self.links[place - 1].result if place else None
             choices = result.reading.preset if isinstance(result, Outcome) and result.reading else {}
             tree = trees.trees[min(int(choices.get("right", 0)), len(trees.trees) - 1)] if trees else None
-            rows.append(Probe(self.work.scope, self.work.setting.scope, tree, choices) if tree else None)
+            rows.append(self.work.probe(tree, choices) if tree else None)
         return rows
 
     @property
@@ -116,8 +116,10 @@ class Work:
             self._strict, (one for one in own if one.pattern.subs or one.pattern.text not in setting.letters)
         )
 
-    def probe(self, tree: Node) -> Probe:
-        return Probe(self.scope, self.setting.scope, tree)
+    def probe(self, tree: Node, choices: Mapping[str, str] | None = None) -> Probe:
+        if not choices and not any(meaning.pattern.text in tree.names() for meaning in self.meanings):
+            return self.setting.probe(tree).written_as(tree)
+        return Probe(self.scope, self.setting.scope, tree, choices)
 
     def compare(self, stated: Node, row: Probe) -> tuple[Claim, Outcome]:
         """Whether a row equals a formula of the statement's, with any index letters, or its general entry."""
@@ -125,12 +127,19 @@ class Work:
         tried = []
         for tree in _versions(self.setting.probe(stated), row):
             self.scope.budget.refill()
-            claim = Claim((tree,), "=", (row.tree,), derived=derived)
+            claim = Claim((tree,), "=", (row.written,), derived=derived)
             tried.append((claim, outcome := check(self._strict, claim)))
             if outcome.kind == "holds":
-                is_either = any(node.op == "neg" and node.text for node in row.walk())
-                return claim, unsure("plus_or_minus") if is_either else outcome
+                return claim, unsure("plus_or_minus") if row.has_either_sign else outcome
         return tried[0]
+
+    def is_confirmed(self, stated: Node, line: Line, row: Probe) -> bool:
+        """Whether the chain's own steps already show that the row equals the stated formula."""
+        wanted = self.setting.probe(stated)
+        if row.key != wanted.key or row.has_either_sign or self.scope.meanings != self._strict.meanings:
+            return False
+        is_linked = all(verdict_of(link)[1].code == "holds" for link in line.links)
+        return is_linked and any(other is not row and other.tree == stated for other in line.read_rows)
 
     def show(self, line: Line, row: Probe, claim: Claim, outcome: Outcome) -> None:
         """Put a comparison in place of the step that leads to the row, for the student to see."""

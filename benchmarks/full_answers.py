@@ -1,0 +1,81 @@
+"""Times a full set of answers to exercises 1 to 5: `python benchmarks/full_answers.py`.
+
+`pytest exercises` runs in a fresh process, as a student starts it. The CPU time of one submission is that of
+a grader that has marked others before; each is respelled, so that no remembered mark can stand in for it.
+"""
+
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from large_class import RESPELLINGS
+
+from checker.marking.course import load_course
+from checker.marking.submission import mark_submission
+
+ROOT = Path(__file__).resolve().parents[1]
+SOURCES = (ROOT / "solutions", ROOT / "examples/class/student_a/exercises")
+RUNS, SUBMISSIONS = 5, 20
+
+
+def cpu_seconds() -> float:
+    """Of this process and all that it started, the sandbox included."""
+    me = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in (me, *me.children(recursive=True)))
+
+
+def pytest_seconds(folders: list[Path]) -> tuple[float, float]:
+    """Wall and CPU time."""
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        *map(str, folders),
+        "--answers",
+        str(SOURCES[0]),
+        "--require-all",
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        start, cpu = time.perf_counter(), sum(os.times()[2:4])
+        subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start, sum(os.times()[2:4]) - cpu
+
+
+def respelled(source: Path, number: int) -> dict[str, bytes]:
+    rng, files = random.Random(number), {}
+    for path in source.glob("0[1-5]*/*.[mp][dy]"):
+        text = path.read_text("utf-8")
+        if path.suffix == ".md":
+            for old, new in rng.sample(RESPELLINGS, 5):
+                text = re.sub(old, new, text)
+            text = "\n" * number + text
+        files[path.relative_to(source).as_posix()] = text.encode()
+    return files
+
+
+def main() -> None:
+    exercises = load_course().exercises[:5]
+    wall, cpu = zip(*(pytest_seconds([each.folder for each in exercises]) for _ in range(RUNS)), strict=True)
+    print(
+        f"pytest exercises: {statistics.median(wall):.2f} s, {statistics.median(cpu):.2f} s of CPU (median of {RUNS})"
+    )
+    times = []
+    for number in range(SUBMISSIONS + 1):
+        files, start = respelled(SOURCES[number % 2], number), cpu_seconds()
+        marks = mark_submission(exercises, files)
+        times.append(cpu_seconds() - start)
+        if short := [part for part, mark in marks.items() if mark.status != "correct"]:
+            raise SystemExit(f"Submission {number} lost marks in {short}")
+    print(f"the first submission: {times[0]:.2f} s of CPU")
+    print(f"a later submission: {statistics.median(times[1:]):.2f} s of CPU (median of {SUBMISSIONS})")
+
+
+if __name__ == "__main__":
+    main()
