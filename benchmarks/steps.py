@@ -152,10 +152,10 @@ def scaling() -> None:
         ("rows of one chain", one_chain, 50),
         ("formulas in a file", many_formulas, 50),
     ):
-        checked(text(10))
-        (_, small), (steps, large) = (timed(partial(checked, text(n))) for n in (size, 10 * size))
-        if [step.verdict for step in steps] != (["right"] * 9 + ["wrong"]) * size:
+        if [step.verdict for step in checked(text(size))] != (["right"] * 9 + ["wrong"]) * (size // 10):
             raise SystemExit(f"Expected every tenth of the {title} to be wrong, and no other")
+        runs = [[timed(partial(checked, text(n)))[1] for n in (size, 10 * size)] for _ in range(3)]
+        small, large = map(median, zip(*runs, strict=True))
         print(f"{size} {title} {small:.2f} s, {10 * size} {large:.2f} s: {large / small:.1f} times")
 
 

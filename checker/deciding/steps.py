@@ -1,5 +1,7 @@
 """A judged link → the step that reports show."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from checker.deciding.claims import Claim
@@ -11,7 +13,7 @@ from checker.deciding.repair.search import diagnose
 from checker.deciding.repair.source import widened
 from checker.deciding.statements import Given
 from checker.deciding.trial import Outcome
-from checker.findings import Finding, Step, Verdict
+from checker.findings import Finding, FindingError, Step, Verdict
 from checker.reading.chains import Chain, Row
 from checker.reading.cursor import UnreadError
 from checker.reading.printing import latex, relation_latex
@@ -76,7 +78,8 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool, prove: bool =
         before = next(one for one, other in pairwise(chain.rows) if other is row) if is_own_left else None
         explain(step, row, link.claim, result, before)
     elif prove and verdict == "right" and isinstance(result, Outcome) and not result.conditional:
-        step.proved = _is_proved(result.relation)
+        with _optional(step):
+            step.proved = _is_proved(result.relation)
     return step
 
 
@@ -94,11 +97,27 @@ def explain(step: Step, row: Row, claim: Claim, failure: Outcome, before: Row | 
     `claim.right` holds the trees of `row`, and `failure` is what `check` made of the claim. `before` is the
     row that `claim.left` was read from, if it was read from one.
     """
+    passage = row.formula.passage
+    step.span = passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end))
     if failure.reading and failure.relation and failure.witness:
-        step.counterexample = counterexample(failure.reading, failure.relation, failure.witness)
-        if not failure.conditional:
-            step.curves = curves(failure.relation, failure.witness, failure.reading.spelt)
-    step.span, step.mistake, step.fix = diagnose(row, claim, failure, before)
+        with _optional(step):
+            step.counterexample = counterexample(failure.reading, failure.relation, failure.witness)
+            if not failure.conditional:
+                step.curves = curves(failure.relation, failure.witness, failure.reading.spelt)
+    if failure.reading and failure.scope:
+        with _optional(step):
+            step.span, step.mistake, step.fix = diagnose(row, claim, failure, before)
+
+
+@contextmanager
+def _optional(step: Step) -> Iterator[None]:
+    """A verdict stands without its fix or its proof, so a fault in finding those is only remarked on."""
+    try:
+        yield
+    except FindingError:
+        return  # a limit was reached
+    except Exception as error:
+        step.remarks.append(Finding("explanation_failed", {"error": type(error).__name__}))
 
 
 def _reading(link: Link) -> str:

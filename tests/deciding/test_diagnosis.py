@@ -51,6 +51,7 @@ SLIPS = [
     ("variable_wrong", "", r"\frac{\partial(x^2y^3+x)}{\partial «x»}=3x^2y^2", "y"),
     ("bracket", LOGISTIC, r"\nabla_wL=\sum_{i=1}^N«p_i-y_i»x_i", "(p_i-y_i)"),
     ("bracket", "", "ab+ac+d=a(b+c«+d)»", ")+d"),
+    ("bracket", LOGISTIC, r"L(w)=-\sum_i[y_i\log p_i+(1-y_i)«(1-\log p_i)»]", r"\log(1-p_i)"),
     ("term_extra", "", "(x+1)(x-1)=x^2«+2x»-1", ""),
     ("term_missing", "", "(a+b)^2=«a^2+b^2»", "a^2+b^2 + 2 a b"),
     ("factor_extra", LOGISTIC, r"\nabla_wL=\sum_{i=1}^N(p_i-y_i)«p_i(1-p_i)»x_i", ""),
@@ -162,6 +163,13 @@ def test_a_search_that_runs_out_keeps_the_verdict_and_a_span(monkeypatch):
     assert step.span is not None
 
 
+def test_a_fault_in_the_search_costs_only_the_fix(monkeypatch):
+    monkeypatch.setattr(search, "candidates", None)
+    step = steps(note("", "(a+b)^2=a^2+ab+b^2"))[-1]
+    assert (step.verdict, step.fix, step.remarks[0].code) == ("wrong", None, "explanation_failed")
+    assert step.span and step.counterexample
+
+
 def test_a_fix_rests_on_what_had_been_said_by_then():
     text = "$u=x^2$\n$$u+u=3x^2$$\n# Later\n$u=x^3$\n"
     assert [step.fix for step in steps(text)] == [None, "2", None]
@@ -173,6 +181,7 @@ def test_every_fix_makes_its_step_right(said, left, right):
     for row in slipped(right, seed=1, count=4):
         text = note(said, f"{left}={row}")
         step = steps(text)[-1]
+        assert not step.remarks, row
         if step.fix is not None:
             fixes += 1
             assert steps(mended(text, step))[-1].verdict == "right", row

@@ -13,6 +13,7 @@ def narrowed(draft: Draft, group: Site) -> Iterator[Edit]:
     if group.node.args[0].op == "add":
         yield from _operator_taken_in(draft.source, group)
         yield from _term_let_out(draft.source, group)
+        yield from _function_let_out(draft.source, group)
 
 
 def _ending_with(site: Site) -> Site:
@@ -50,6 +51,22 @@ def _operator_taken_in(source: Source, group: Site) -> Iterator[Edit]:
         yield source.retyped(
             outer, replace(group.node, args=(tree,)), outer.start, inner.start, opening + head
         )
+
+
+def _function_let_out(source: Source, group: Site) -> Iterator[Edit]:
+    """(1 - log p) → log(1 - p)"""
+    for term in group.node.args[0].args:
+        call = source.site(term.args[0] if term.op == "neg" else term)
+        if call.node.op == "fn" and (token := source.token(call.node)) and token.text == call.node.text:
+            inside = source.edited(Edit({id(call.node): call.node.args[0]}), group.node)
+            start, end = source.operator(call)
+            text = (
+                source.text[start:end]
+                + source.text[group.start : start]
+                + source.text[end : group.end].lstrip()
+            )
+            tree = replace(call.node, args=(inside, *call.node.args[1:]))
+            yield source.retyped(group, tree, group.start, group.end, text)
 
 
 def widened(draft: Draft, whole: Site) -> Iterator[Edit]:

@@ -47,7 +47,7 @@ def solved(draft: Draft, needed: Needed, is_bound: bool) -> Iterator[tuple[str, 
                 if value > 0 and (value.denominator == 1 or (value in values and site.under == "mul")):
                     yield "number_wrong", source.put(site, _spelt(value))
     factors = []
-    for site in (site for site in source.values if is_product(site) and site.node.names()):
+    for site in (site for site in reversed(source.values) if is_product(site) and site.node.names()):
         if is_bound:
             factors += [(Fraction(2), site), (Fraction(1, 2), site)]
         elif (times := needed(source.times(site, _TWO))) and times > -1:

@@ -153,6 +153,7 @@ class Probe:
             if value.rank != len(slots) and (value.rank or value.at().tables):
                 return
             term = value.at(*slots[: value.rank])
+            self._it.scope.budget.spend(term.size * term.height)  # each sum has rebuilt all that is under it
             for place in self.places if term.free <= self.places[0].indices.keys() else ():
                 yield arb(evaluate(term, place, place.indices))
         except FindingError as error:

@@ -19,7 +19,7 @@ from checker.deciding.repair import borrowing, numbers
 from checker.deciding.repair.draft import Draft, size
 from checker.deciding.repair.edits import COMMON, RARER, candidates
 from checker.deciding.repair.probe import Probe
-from checker.deciding.repair.source import Edit, Source, Splice, widened
+from checker.deciding.repair.source import Edit, Source, Splice
 from checker.deciding.repair.suspects import suspects
 from checker.deciding.scope import Scope
 from checker.deciding.trial import Outcome, attempt, check
@@ -67,8 +67,7 @@ def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None
     Where the row before starts its chain, it may be the one edited.
     """
     passage, allowance = row.formula.passage, _Allowance(MAX_PROBES, MAX_TRIALS)
-    if outcome.scope is None or outcome.reading is None:
-        return Diagnosis(passage.span(*widened(passage.text, row.tokens[0].start, row.tokens[-1].end)))
+    assert outcome.scope is not None
     outcome.scope.budget.refill()
     outcome.scope.budget.left //= 3
     shown = _Search(row, before, claim, outcome, outcome.scope, allowance)

@@ -178,8 +178,8 @@ def transpose_moved(draft: Draft, site: Site) -> Iterator[Edit]:
 
 
 def reordered(draft: Draft, site: Site) -> Iterator[Edit]:
-    """Two factors in the other order, with or without their transposes."""
-    for pair in _factor_pairs(site):
+    """Two neighbours, or the first and last factor, in the other order, with or without their transposes."""
+    for pair in dict.fromkeys([*_factor_pairs(site), (site.node.args[0], site.node.args[-1])]):
         stems = [factor.args[0] if factor.op == "transpose" else factor for factor in pair]
         for one, other in dict.fromkeys([pair, (stems[0], stems[1])]):
             if one != other and other.op != "big":
