@@ -16,7 +16,8 @@ class BracketParser(Cursor):
         outer, self.bars = self.bars, bars
         items = [self._item()]
         while self.skip(commas):
-            if self.here not in CLOSERS + END + "t":
+            is_named_in_words = self.shape.startswith((",t)", ",t,", ",t|"), self.place - 1)
+            if is_named_in_words or self.here not in CLOSERS + END + "t":
                 items.append(self._item())
         self.bars = outer
         return items

@@ -111,6 +111,7 @@ class _Arrival:
     formula: Formula
     clause: Clause
     is_first: bool  # in its formula
+    heads_next: bool  # the next clause starts with a relation
 
     def __post_init__(self) -> None:
         tokens, signs = self.clause.tokens, self.clause.signs
@@ -138,10 +139,10 @@ class _ChainReader:
         clauses = [clause for clause in map(_without_numbering, clauses_of(tokens)) if clause.tokens]
         for place, clause in enumerate(clauses):
             heads_next = place + 1 < len(clauses) and clauses[place + 1].signs[:1] == [0]
-            self._add(_Arrival(formula, clause, is_first=not place), heads_next)
+            self._add(_Arrival(formula, clause, not place, heads_next))
             self.needs_more = clause.needs_more
 
-    def _add(self, new: _Arrival, heads_next: bool) -> None:
+    def _add(self, new: _Arrival) -> None:
         last = self.chains[-1] if self.chains else None
         if last is None or last.rows[-1].formula.section != new.formula.section:
             self.chains.append(_started(new))
@@ -152,7 +153,7 @@ class _ChainReader:
         elif _lists_values(last, new):
             last.is_range = True
             last.rows[1].tokens += [new.clause.separators[0].as_a("sign", ","), *new.head]
-        elif _may_be_factor(last, new, heads_next):
+        elif _may_be_factor(last, new):
             last.rows[-1].tokens += [new.head[0].as_a("sign", "tail"), *new.head]
         else:
             self.chains.append(_related(last, _started(new), new))
@@ -186,7 +187,9 @@ class _ChainReader:
             return not new.is_first or new.formula.style == "display" or new.is_lone
         if new.words or new.is_after_comma or clause.comes_after(";:"):
             return False
-        if clause.outline[0] == "-" and not new.is_lone:  # or else it starts the left side of a new statement
+        if clause.outline[0] == "-" and new.is_first and new.heads_next:
+            return False  # the left side of a new statement
+        if clause.outline[0] == "-" and not new.is_lone:
             return clause.is_indented and not clause.is_aligned and last.is_aligned
         if clause.outline[0] in _PRODUCT_OR_SUM:
             return True
@@ -255,20 +258,20 @@ def _lists_values(last: Chain, new: _Arrival) -> bool:
     return (last.is_range or starts_list) and is_listed
 
 
-def _may_be_factor(last: Chain, new: _Arrival, heads_next: bool) -> bool:
+def _may_be_factor(last: Chain, new: _Arrival) -> bool:
     """An expression after a wide space may be more of the row, or only a remark on it."""
     clause, row = new.clause, last.rows[-1]
     if new.is_first or not new.is_lone or last.is_range or not row.tokens:
         return False
     if clause.outline[0] in _PRODUCT_OR_SUM:  # after words or a comma
         return row.sign is not None
-    if clause.comes_after(",;.:⇒t") or (row.sign is None and not heads_next):
+    if clause.comes_after(",;.:⇒t") or (row.sign is None and not new.heads_next):
         return False
     has_symbols = any(token.kind == "name" and not token.text.startswith(r"\mathrm") for token in new.head)
     if not new.starts_row:
         return has_symbols and not clause.comes_after("&")
     looks_unfinished = (clause.is_indented and last.is_aligned) or clause.outline[0] in "(["
-    return has_symbols and (clause.comes_after("qw") or (looks_unfinished and not heads_next))
+    return has_symbols and (clause.comes_after("qw") or (looks_unfinished and not new.heads_next))
 
 
 def _started(new: _Arrival) -> Chain:

@@ -12,6 +12,7 @@ from checker.reading.tokens import OPERAND_ENDS, OPERAND_STARTS, OPERATORS, RELA
 # The patterns here are matched against an outline, so they see nothing that stands in brackets.
 _SIGN = re.compile(f"(?<![_^])[{RELATIONS}]")
 _SEPARATOR = re.compile(r"(?<![_^])(?:[nqw,;.:⇒]|t+|&&+)")
+_ALIGNED_SIGN = re.compile(f"&[{RELATIONS}]|[{RELATIONS}]&")
 _CLAUSE_END = "(?=[nqw,;.&]|$)"
 _NEEDS_MORE = re.compile(rf"(?:[{OPERATORS}{RELATIONS}]|[Sf∇∫]{SCRIPT}{{0,2}})&*$")
 _NUMBERING = re.compile(r"\((?:1(?:[-.]1)*a?|\*+)\)|\{1\}")
@@ -57,29 +58,32 @@ def _outline(tokens: list[Token]) -> str:
 
 def _remark(run: list[Token]) -> list[Token] | None:
     """A last bracket with words or a relation in it, as in `= b (x > 0)`, is a clause of its own."""
-    opening = len(_outline(run)[:-1].rstrip()) - 1
-    head, inside = run[:opening], run[opening + 1 : -1]
+    place = len(_outline(run)[:-1].rstrip()) - 1
+    head, (opening, *inside, closing) = run[:place], run[place:]
     content = _outline(inside)
-    if not re.search(f"[t{RELATIONS}]", content) or "|" in content or content == "…=…":
+    is_statement = re.search(f"[t{RELATIONS}]", content) and "|" not in content and content != "…=…"
+    if not is_statement or _holds_arguments(head, opening, content):
         return None
-    if head and head[0].kind == "name" and _TAKES_EVENT.fullmatch(head[0].text) and "…" not in content:
-        return None
-    return [
-        *head,
-        run[opening].as_a("sign", "gap"),
-        run[opening].as_a("text", "("),
-        *inside,
-        run[-1].as_a("sign", "gap"),
-    ]
+    gap, bracket = opening.as_a("sign", "gap"), opening.as_a("text", "(")
+    return [*head, gap, bracket, *inside, closing.as_a("sign", "gap")]
 
 
-def _gap_after_first(run: list[Token]) -> list[Token]:
-    return [run[0], Token("sign", "gap", run[0].end, run[0].end), *run[1:]]
+def _holds_arguments(head: list[Token], opening: Token, content: str) -> bool:
+    """As in P(x > 0), L(w = 0) and g(D, age)."""
+    if not head or head[0].kind != "name" or "…" in content:
+        return False
+    is_equation_or_list = "=" in content or ("," in content and not _SIGN.search(content))
+    return bool(_TAKES_EVENT.fullmatch(head[0].text)) or (is_equation_or_list and _touches(head[-1], opening))
+
+
+def _touches(token: Token, bracket: Token) -> bool:
+    return bracket.start - token.end in (0, len(r"\left"), len(r"\big"))
 
 
 def _range(run: list[Token]) -> list[Token] | None:
     """`= x_i i=1,2,…,n` with nothing but a small space between."""
-    return _gap_after_first(run) if run[0].end < run[1].start else None
+    before, *counted = run
+    return [before, before.as_a("sign", "gap"), *counted] if before.end < counted[0].start else None
 
 
 def _numbered(run: list[Token]) -> list[Token] | None:
@@ -89,8 +93,7 @@ def _numbered(run: list[Token]) -> list[Token] | None:
         return None
     if before.is_sign("…"):
         return []
-    is_spaced = number[0].start - before.end not in (0, len(r"\left"), len(r"\big"))
-    return [before, before.as_a("sign", "tail"), *number] if is_spaced else None
+    return None if _touches(before, number[0]) else [before, before.as_a("sign", "tail"), *number]
 
 
 def _second_column(run: list[Token]) -> list[Token]:
@@ -98,21 +101,22 @@ def _second_column(run: list[Token]) -> list[Token]:
     return [*run, run[-1]]
 
 
+def _pointer(run: list[Token]) -> list[Token]:
+    """An arrow that points from a remark to its row is no update."""
+    return [run[0].as_a("sign", "gap")]
+
+
+_BEFORE_BRACKET = rf"(?:a'?{SCRIPT}{{0,2}}|[{OPERAND_ENDS}])"
+_WHOLE_SIDE = rf"[{RELATIONS}]&?[^&n{RELATIONS}]{{0,2000}}[{OPERAND_ENDS}]"
 _IDIOMS: list[Idiom] = [
     (re.compile(shape), rewrite)
     for shape, rewrite in [
-        (rf"(?:a'?{SCRIPT}{{0,2}}|[{OPERAND_ENDS}])\( +\){_CLAUSE_END}", _remark),
+        (rf"{_BEFORE_BRACKET}\((?: +\){_CLAUSE_END}| \)(?=[{RELATIONS}]))", _remark),
         (rf"(?<![^nqw,;.:&t])[(\[⦃] +[)\]⦄]{_CLAUSE_END}", _remark),
         (rf"[{OPERAND_ENDS}]a=1,(?:1,){{0,2}}…", _range),
         (rf"[{OPERAND_ENDS}]\( {{1,5}}\)(?=[n.]|$)", _numbered),
-        (
-            rf"[{RELATIONS}]&?[^&n{RELATIONS}]{{0,2000}}[{OPERAND_ENDS}]&(?=[{OPERAND_STARTS}])",
-            _second_column,
-        ),
-        (
-            r"←(?=t)|(?<=[qw])←(?=a(?:n|$))",
-            lambda run: [run[0].as_a("sign", "gap")],
-        ),  # an arrow that points from a remark
+        (rf"{_WHOLE_SIDE}&(?=[{OPERAND_STARTS}])", _second_column),
+        (r"←(?=t)|(?<=[qw])←(?=a(?:n|$))", _pointer),
     ]
 ]
 
@@ -121,21 +125,15 @@ def clauses_of(tokens: list[Token]) -> Iterator[Clause]:
     tokens = rewritten(tokens, _IDIOMS, _outline)
     seen = _outline(tokens)
     separators: list[Token] = []
-    start, is_indented = 0, False
+    start = previous_end = 0
     for end, resume in [*_cuts(tokens, seen), (len(seen), len(seen))]:
         stretch = seen[start:end]
         if stretch.strip("&()[]{}⦃⦄"):
             kept = [token for token, shape in zip(tokens[start:end], stretch, strict=True) if shape != "&"]
-            is_aligned = bool(re.search(f"&[{RELATIONS}]|[{RELATIONS}]&", seen[max(start - 1, 0) : end + 1]))
-            yield Clause(
-                separators, kept, stretch.replace("&", ""), is_aligned, is_indented or stretch[0] == "&"
-            )
-            separators, is_indented = [], False
-        is_indented = (
-            "n" not in seen[end:resume]
-            and (is_indented or "&" in seen[start:resume])
-            and not stretch.strip("&")
-        )
+            is_aligned = bool(_ALIGNED_SIGN.search(seen, max(start - 1, 0), end + 1))
+            is_indented = "&" in seen[previous_end : start + 1].rpartition("n")[2]
+            yield Clause(separators, kept, stretch.replace("&", ""), is_aligned, is_indented)
+            separators, previous_end = [], end
         separators += tokens[end:resume]
         start = resume
 

@@ -8,7 +8,7 @@ Cue = Literal["", "condition", "consequence", "definition", "where"]
 
 def _any_of(english: str, others: str) -> str:
     """A pattern for any of the English words, whole, or any of the others. Spaces separate them."""
-    return rf"\b(?:{'|'.join(english.split())})\b|{'|'.join(others.split())}"
+    return rf"\b(?<!\\)(?:{'|'.join(english.split())})\b|{'|'.join(others.split())}"
 
 
 _CUES: dict[Cue, str] = {

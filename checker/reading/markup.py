@@ -10,10 +10,8 @@ from checker.reading.vocabulary import Vocabulary, without_definitions
 
 # plain: typed with no delimiters. bare: the same, with no relation. link: in the address of an image.
 Style = Literal["inline", "display", "plain", "bare", "link", "unclosed"]
-FORMULA, HIDDEN = (
-    "\1",
-    "\0",
-)  # what stands in the prose for each character of a formula, and of code or markup
+# What stands in the prose for each character of a formula, and of code or markup.
+FORMULA, HIDDEN = "\1", "\0"
 
 
 class Place(NamedTuple):
@@ -227,10 +225,6 @@ def _is_setting(code: str) -> bool:
 
 def _shorthands(vocabulary: Vocabulary) -> dict[str, str]:
     """Macros such as \\be that begin an environment → those that end it."""
-    by_body = {macro.body.strip(): name for name, macro in vocabulary.macros.items()}
-    pairs = (
-        (name, by_body.get(body.replace("begin", "end")))
-        for body, name in by_body.items()
-        if re.fullmatch(_ENVIRONMENT, body)
-    )
-    return {name: closer for name, closer in pairs if closer}
+    names = {macro.body.strip(): name for name, macro in vocabulary.macros.items()}
+    ends = {body: body.replace("begin", "end") for body in names if re.fullmatch(_ENVIRONMENT, body)}
+    return {names[begin]: names[end] for begin, end in ends.items() if end in names}

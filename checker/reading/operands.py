@@ -22,6 +22,7 @@ _DISTRIBUTIONS = {"p": "P", "q": "Q"} | {
 }
 _MARKS = {"*": "^{*}", "#": r"^{\#}", "+": "^{+}", "-": "^{-}"}
 
+_INDICES = re.compile("[A-Za-z]|[A-Za-z][a-z]|[a-z][A-Z]|[ijkl]+")
 _PRIMES = re.compile(r"'+|\^'|\^\{'+\}")
 _MARK = re.compile(r"#|[_^][*#+]|[_^]\{[-*#+]\}")
 _ONE_ABOVE = re.compile(r"\^(?:[a⊤]|\{[a⊤]\})")
@@ -145,15 +146,8 @@ class OperandParser(BracketParser):
 
     def _label(self) -> str:
         """The letters in x_{old} or H_{AB}, which are no indices."""
-        inside = self.tokens[self.place + 1 : self.after(self.place) - 1]
-        letters = "".join(token.text for token in inside)
-        is_indices = (
-            letters.isascii() and not letters.isupper() and (len(letters) < 3 or set(letters) <= set("ijkl"))
-        )
-        is_number = any(token.kind == "num" for token in inside)
-        return (
-            word_name(letters) if letters.isalpha() and letters[1:] and not (is_indices or is_number) else ""
-        )
+        letters = "".join(token.text for token in self.tokens[self.place + 1 : self.after(self.place) - 1])
+        return word_name(letters) if letters.isalpha() and not _INDICES.fullmatch(letters) else ""
 
     def _exponent(self) -> Node:
         self.take()

@@ -126,7 +126,8 @@ class Parser(CalculusParser):
         if name == "sqrt":
             return self._root(first)
         base, power = self.limits()
-        if power and (name == "exp" or not self.starts_factor()):  # exp^{x} and log_2^{p}
+        is_exponent = bool(power) and name == "exp" and not (power[0].op == "num" and self.here == "(")
+        if power and (is_exponent or not self.starts_factor()):  # exp^{x} and log_2^{p}
             return self.node(first, "fn", name, power[0], *base)
         if power and power[0].bare.op == "neg":  # sin^{-1} is no power
             raise UnreadError("unexpected", self.tokens[first + 1])
@@ -156,7 +157,9 @@ class Parser(CalculusParser):
             and not self.sees("f", "S", "·f", "·S")
             and (self.here == "·" or self.starts_factor())
         ):
-            is_usual = name != "log" or (factors[-1].op == "num" and self.here == "a")  # exp wx, log 2x
+            is_usual = name not in ("log", "det") or (
+                factors[-1].op == "num" and self.here == "a"
+            )  # exp wx, log 2x
             if is_usual == self.has_habit("wide_functions"):
                 break
             gaps += "·" if self.skip("·") else " "

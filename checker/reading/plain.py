@@ -11,7 +11,7 @@ from checker.reading.programs import is_program
 _OPERATORS = "-+*/^=<>≤≥≈≠·×−"
 _NAMES = {*spellings.WORDS, *spellings.GREEK_WORDS}
 _SPELT_OUT = {"times", "plus", "minus"}
-_ARTICLES = ("the", "its", "this", "our", "their", "a", "an")
+_COMMON_WORDS = spellings.PROSE_WORDS | spellings.SHORT_WORDS
 _RELATION = re.compile(
     r"[=≤≥≈<>≠∈←＝≡≜∝⩽⩾]|&[lg]t;|\\(?:[lg]eq?(?:slant)?|approx|in|neq?|leftarrow|equiv)(?![a-z])"
 )
@@ -44,6 +44,10 @@ _PART = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patter
 # A star with a space on one side only is Markdown's.
 _OPERATOR_BEFORE = re.compile(r"(?:[-+/^=<>≤≥≈≠·×−(] *|[\w)]\*\*?| \* )$")
 _OPERATOR_AFTER = re.compile(r" *[-+/^=<>≤≥≈≠·×−]|\*\*?[\w(]| \* ")
+_OPERAND_AFTER = re.compile(r" (?:[(\dα-ω]|[A-Za-z](?![A-Za-z]))")
+_GOES_ON_IN_BRACKET = re.compile(f" *[{_OPERATORS}),|]")
+_ARTICLE = re.compile(r"\b(?:the|its|this|our|their|an?) $")
+_PRODUCT = re.compile("..|[^aeiou']{3}")  # wx, mgh
 _NUMBER = r" ?[-\d.e%]+"
 _LETTERS = re.compile(r"\\?[A-Za-z]+|[^\W\d_]")
 
@@ -148,25 +152,27 @@ def _trimmed(line: str, start: int, end: int) -> tuple[int, int] | None:
 
 
 def _is_prose(part: re.Match[str], words: Set[str]) -> bool:
+    """Whether a word belongs to the sentence, going by the word and by what stands on either side."""
     word, line = part["word"], part.string
     before, after = line[max(part.start() - 12, 0) : part.start()], line[part.end() : part.end() + 12]
     is_operand = bool(_OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after))
-    if len(word) == 1:
+    if len(word) == 1:  # the a of "a constant", but not of "a log b"
         return not is_operand and after[1:4] not in KNOWN
-    if word.lower() in spellings.PROSE_WORDS or word.lower() in spellings.SHORT_WORDS or "-" in word:
-        return not (word in ("by", "at") and is_operand and after[:1] != " ")  # ax+by
-    if after[:1] in ("(", "_", "^", "'") or before.endswith("\\"):
+    if word in ("by", "at") and is_operand and after[:1] != " ":  # ax+by
+        return False
+    if word.lower() in _COMMON_WORDS or "-" in word:
+        return True
+    if after.startswith(("(", "_", "^", "'")):
         return False
     if word in _NAMES or word in words:
         return not is_operand and _is_said_of_next(before, after)
-    if word in KNOWN:
-        return before.lower().split()[-1:] in [[article] for article in _ARTICLES] and after[1:5] != "odds"
+    if word in KNOWN:  # "the sum", but not "the log odds"
+        return bool(_ARTICLE.search(before.lower())) and not after.startswith(" odds")
     if word in _SPELT_OUT:
-        return not re.match(r" (?:[(\dα-ω]|[A-Za-z](?![A-Za-z]))", after)
-    looks_like_a_product = len(word) == 2 or (len(word) == 3 and not re.search("[aeiou']", word))
-    is_in_bracket = before.rstrip().endswith("(") and after.lstrip()[:1] not in tuple(_OPERATORS + "),|")
-    is_argument = after[:1] in (")", "|") and before[-1:] in ("|", ",")
-    return not (looks_like_a_product or is_argument or (is_operand and not is_in_bracket))
+        return not _OPERAND_AFTER.match(after)
+    is_last_argument = before.endswith(("|", ",")) and after.startswith((")", "|"))
+    opens_remark = before.rstrip().endswith("(") and not _GOES_ON_IN_BRACKET.match(after)
+    return not (_PRODUCT.fullmatch(word) or is_last_argument or (is_operand and not opens_remark))
 
 
 def _is_said_of_next(before: str, after: str) -> bool:

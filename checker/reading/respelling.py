@@ -68,7 +68,7 @@ _UNICODE: list[Rule] = [
     ("[\u2003\u3000]+", lambda _: WIDE_SPACE),
 ]
 _TEX: list[Rule] = [
-    (r"\\(?<!\\\\)\\(?=[#,;!])", lambda _: "\\"),
+    (r"\\(?<!\\\\)\\(?=[#,;!^_])", lambda _: "\\"),
     (r"\\not\s*(=|\\in\b|\\equiv\b)", lambda found: "∉" if found[1] == r"\in" else "≠"),
     (r"\\doteq(?=\s*-?\d)", "≈"),
     (rf"\\(?:[mh]?kern|[hm]skip|hspace\*?)\s*\{{?({_LENGTH})\}}?", lambda found: _spacing(found[1])),

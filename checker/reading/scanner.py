@@ -6,11 +6,13 @@ from collections.abc import Callable, Set
 from checker.reading import spellings
 from checker.reading.letters import KNOWN, Mode, tokens_of_letters, word_name
 from checker.reading.nesting import outline, partners
-from checker.reading.pieces import Piece, take_argument, take_option
+from checker.reading.pieces import CHINESE, Piece, take_argument, take_option
 from checker.reading.tokens import SCRIPT, Token, shape_of
 
 _TYPED_SPACES = ("\\ ", "~")
 _WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "tabular")
+_CHINESE = re.compile(f"[{CHINESE}]+")
+_CALL = re.compile(r"(?:[A-Za-z]|log|ln|exp)\(.+\)")
 _DEFINING_NOTE = re.compile("def|Delta|定义|记")
 # \mathbb{E} is E, and so on: the font only marks the letter as an operator.
 _BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}", r"\mathrm{KL}": r"\mathrm{KL}"}
@@ -165,15 +167,13 @@ class _Scanner:
         return [first, *tokens[1:]]
 
     def interrupted(self, piece: Piece) -> list[Token]:
-        """\\intertext{…} is a line of prose between two rows."""
-        prose, row = (
-            scan(take_argument(self.pending)[1:-1], self.words, "prose"),
-            Token("sign", "row", *piece[1:]),
-        )
+        """\\intertext{…} is a line of prose between two rows, and is read as a remark in brackets."""
+        prose = scan(take_argument(self.pending)[1:-1], self.words, "prose")
+        row = Token("sign", "row", *piece[1:])
         return [row, row.as_a("text", "("), *prose, row]
 
     def worded(self, piece: Piece) -> list[Token]:
-        """\\text{…} and \\mathrm{…}, which hold prose, a name, or more mathematics."""
+        """\\text{…} and \\mathrm{…}, which hold a name, prose, or more mathematics."""
         command, start, _ = piece
         self._skip("*")
         pieces = take_argument(self.pending)
@@ -181,20 +181,23 @@ class _Scanner:
         joined = "".join(visible)
         if not joined or joined in spellings.UNITS:
             return []
-        end = pieces[-1][2]
+        prose = Token("text", " ".join(visible), start, pieces[-1][2])
+        if joined in KNOWN:
+            return [prose.as_a(*KNOWN[joined])]
+        if _is_prose(joined):
+            return [prose]
         is_upright = command in spellings.UPRIGHT_FONTS
-        is_word = joined.isascii() and joined.isalpha() and (is_upright or len(visible) == 1)
-        if joined in KNOWN or (is_word and len(joined) == 1):
-            return [Token(*KNOWN.get(joined, ("name", joined)), start, end)]
-        if _is_prose(joined) or (is_word and not is_upright and _is_padded(pieces)):
-            return [Token("text", " ".join(visible), start, end)]
-        if is_word and not _is_product(joined, command):
-            return [Token("name", word_name(joined), start, end)]
-        if is_upright or is_word or not any(map(str.isalpha, joined)):
+        if joined.isascii() and joined.isalpha() and (is_upright or len(visible) == 1):
+            if _is_product(joined, command):
+                return _unbraced(scan(pieces, self.words, self.mode))
+            if joined[1:] and not is_upright and _is_padded(pieces):
+                return [prose]
+            return [prose.as_a("name", word_name(joined) if joined[1:] else joined)]
+        if is_upright or _CALL.fullmatch(joined) or not any(map(str.isalpha, joined)):
             return scan(pieces, self.words, self.mode)
         if any(raw == "$" or raw in spellings.RELATIONS for raw, _, _ in pieces):
             return [Token("sign", "space", start, start), *scan(pieces[1:-1], self.words, "prose")]
-        return [Token("text", " ".join(visible), start, end)]
+        return [prose]
 
 
 def _meaning(raw: str) -> tuple[str, str]:
@@ -215,10 +218,7 @@ def _meaning(raw: str) -> tuple[str, str]:
 
 
 def _is_prose(raw: str) -> bool:
-    is_chinese = all(character >= "\u2018" and character not in KNOWN for character in raw)
-    return raw.lower() in spellings.PROSE_WORDS or (
-        is_chinese and (raw[0].isalpha() or raw[0] in "“”「」《》？！")
-    )
+    return raw.lower() in spellings.PROSE_WORDS or bool(_CHINESE.fullmatch(raw))
 
 
 def _is_padded(pieces: list[Piece]) -> bool:

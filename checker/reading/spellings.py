@@ -68,7 +68,7 @@ SIGNS = _each(
         "∩": r"∩ \cap \bigcap",
         "∖": r"∖ \setminus \backslash",
         "mod": r"\mod \bmod",
-        "^": "^ ** .^",
+        "^": r"^ \^ ** .^",
         "_": r"_ \_",
         "'": r"' ′ ’ \prime",
         "#": r"# \# \sharp ♯",
@@ -212,7 +212,7 @@ DECORATIONS = (
     | _commands("boxed underline cancel bcancel xcancel enspace thinspace space hline smash strut mathstrut")
     | _commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge centering")
     | _commands("mathclap mathllap mathrlap lefteqn qedhere ensuremath allowbreak displaybreak displaylines")
-    | _commands("red blue green orange purple pink gray protect xspace shoveleft shoveright")
+    | _commands("red blue green orange purple pink gray protect xspace eqalign shoveleft shoveright")
     | {"\\ ", "\\", "~", "$", "`"}
 )
 DECORATIONS_WITH_ARGUMENT = _commands(
