@@ -222,23 +222,6 @@ PLAIN = [
     (r"x^2 \sqrt{x} 0.00025", "x**2 * sqrt(x) * 2.5e-4", "x² √x 0.00025"),
 ]
 
-# A row, its usual reading, and another that a writer may have meant.
-AMBIGUOUS = [
-    ("1/2a", r"\frac{1}{2a}", r"\frac{1}{2} a"),
-    (r"\log xy", r"\log(x) y", r"\log(xy)"),
-    (r"\log p/q", r"\frac{\log p}{q}", r"\log\frac{p}{q}"),
-    (r"\log(p)^2", r"(\log p)^2", r"\log(p^2)"),
-    (r"-\sum_i a_i + b_i", r"-\sum_i(a_i + b_i)", r"-\sum_i(a_i - b_i)"),
-    (r"\sum_i a_i + b_i", r"\sum_i(a_i + b_i)", r"(\sum_i a_i) + b_i"),
-    (r"\frac{d}{dx} f(x) x", r"\frac{d f(x)}{dx} x", r"\frac{d (f(x) x)}{dx}"),
-    ("e^wx", r"\exp(w) x", r"\exp(wx)"),
-    ("w'x", "w' x", "w^T x"),
-    (r"-{a+b}", "-(a+b)", "-a+b"),
-    (r"a \quad x_i", "a x_i", "a"),
-    (r"a \ (2)", r"a \cdot 2", "a"),
-    (r"1 + x|_{x=2}", "1 + (x|_{x=2})", "(1+x)|_{x=2}"),
-]
-
 
 def pairs(table):
     return [(plainly, spelling) for plainly, *others in table for spelling in others]
@@ -255,11 +238,17 @@ def test_plain_spelling(plainly, spelling):
     assert latex(essence(tree)) == latex(meaning(plainly))
 
 
-@pytest.mark.parametrize(("source", "usual", "other"), AMBIGUOUS)
-def test_an_ambiguous_row_has_each_reading(source, usual, other):
-    readings = [essence(tree) for tree in trees(source)]
-    assert readings[0] == meaning(usual)
-    assert meaning(other) in readings[1:]
+# The commoner ambiguities are in docs/notation.md, whose tables are tested too.
+@pytest.mark.parametrize(
+    ("source", "usual", "other"),
+    [
+        (r"\log p/q", r"\frac{\log p}{q}", r"\log\frac{p}{q}"),
+        (r"a \ (2)", r"a \cdot 2", "a"),
+        (r"1 + x|_{x=2}", "1 + (x|_{x=2})", "(1+x)|_{x=2}"),
+    ],
+)
+def test_a_row_with_two_readings(source, usual, other):
+    assert [essence(tree) for tree in trees(source)] == [meaning(usual), meaning(other)]
 
 
 @pytest.mark.parametrize(
