@@ -23,6 +23,25 @@ COURSE_FILE = "course.toml"
 STATEMENTS = {"en": "README.md", "zh": "README.zh.md"}
 
 _PART_ID = re.compile(r"[a-z0-9]+([._-][a-z0-9]+)*")
+# For keys whose type or pattern says too little to an author.
+_EXAMPLES = {
+    example.partition(" ")[0]: example
+    for example in (
+        'title = { en = "Ridge regression", zh = "岭回归" }',
+        'stem = "ridge"',
+        "given = ['a > 0', 'f(x) = a x^2']",
+        'handouts = ["train.py"]',
+        "using = ['x', 'a']",
+        'without = ["derivative"]',
+        "waypoints = ['1 + e^x']",
+        "values = { 'm' = '0.5' }",
+        'plainly = ">= 0"',
+        'relation = ">="',
+        'function = "ridge_fit"',
+        'reference = "reference:ridge_fit"',
+        'arguments = { X = "real[N,d]", y = "real[N]" }',
+    )
+}
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -237,6 +256,8 @@ def _convert(table: dict[str, Any], kind: type[Table], path: Path, key: str = ""
         raise FindingError("course_key_missing", file=path, key=_dotted(key, field[1]))
     if field := re.fullmatch(r"Object contains unknown field `(.*)`", reason):
         raise FindingError("course_key_unknown", file=path, key=_dotted(key, field[1]))
+    if example := _EXAMPLES.get(re.sub(r"\[\d+\]", "", key).rpartition(".")[2]):
+        raise FindingError("course_value_like", file=path, key=key, example=example)
     raise FindingError("course_value", file=path, key=key, reason=reason)
 
 

@@ -107,8 +107,10 @@ def test_the_manuals_part_marks_and_its_draws_are_stored_once(tmp_path, monkeypa
     assert (mark.status, hint_names(mark)) == ("incorrect", ["without_penalty"])
     part = exercise.parts["r1"]
     stored = draws.stored_draws(exercise.folder)
-    assert stored == {draws.recipe(part): draw_inputs(part)}
-    assert draw_inputs(part) != draw_inputs(msgspec.structs.replace(part, seed=1))
+    # In a fresh process, as the stored ones were: here hypothesis would mix in other tests' literals.
+    again, reseeded = draws._draw([part, msgspec.structs.replace(part, seed=1)])
+    assert stored == {draws.recipe(part): again}
+    assert again != reseeded
     monkeypatch.setattr(draws, "_drawn_here", {})
     monkeypatch.delattr(draws, "_draw")
     assert draws.draws_for(exercise.folder, [part]) == stored

@@ -40,6 +40,8 @@ def course(verified, tmp_path, monkeypatch):
     ("file", "old", "new", "said"),
     [
         (TOML, "points = 4", "points = four", ["exercise.toml", "not valid TOML"]),
+        (TOML, '"reference:slope"', '"slope"', ["`parts.1d.reference`", '`reference = "reference:']),
+        (TOML, "'g(1)'", "0.368", ["`parts.1c.values`", "Write it as in"]),
         (TOML, "waypoints =", "waypionts =", ["exercise.toml", "`parts.1a.waypionts`", "spelling"]),
         (TOML, r"dx^2}g(x)'", r"dx^2}g(x) +'", ["exercise.toml", "`parts.1b.target`"]),
         (TOML, '"reference:slope"', '"reference:slop"', ["`parts.1d.reference`", "could not be loaded"]),
@@ -73,6 +75,16 @@ def test_a_marker_that_took_a_bare_jump_would_be_caught(course, monkeypatch):
     result = stepcheck("verify-course")
     assert result.exit_code == 1
     assert "`parts.1a.waypoints`" in result.output
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_a_course_saved_on_windows(course, encoding):
+    edit(REFERENCE, "import numpy as np", "import numpy as np  # 数值计算")
+    edit(TOML, '"Demo"', '"示例练习"')
+    for file in [path for path in Path().rglob("*.*") if path.suffix in (".md", ".py", ".toml")]:
+        file.write_text(file.read_text("utf-8"), encoding, newline="\r\n")
+    result = stepcheck("verify-course")
+    assert result.exit_code == 0, result.output
 
 
 def test_a_faulty_exercise_stops_no_other(course):

@@ -60,11 +60,11 @@ def test_a_workspace_points_at_the_installed_exercise(tmp_path):
     [
         ('stem = "squash"', "stem = squash", "course_syntax", None),
         ('stem = "squash"', "", "course_key_missing", "stem"),
-        ('stem = "squash"', 'stem = "../squash"', "course_value", "stem"),
+        ('stem = "squash"', 'stem = "../squash"', "course_value_like", "stem"),
         ("given", "gievn", "course_key_unknown", "gievn"),
         ("'", '"', "course_backslash", "given"),
         ("format = 1", "format = 2", "course_format", None),
-        ("{ en =", "{ fr =", "course_value", "title"),
+        ("{ en =", "{ fr =", "course_value_like", "title"),
         ("7a", '"7 A"', "course_part_id", "parts.7 A"),
         ('"code"', '"coding"', "course_choice", "parts.7a.kind"),
         ("points = 3", "", "course_key_missing", "parts.7a.points"),

@@ -14,6 +14,7 @@ from checker.marking.code.cases import Case, build_cases
 from checker.marking.code.domains import Array
 from checker.marking.code.draws import Draw
 from checker.marking.code.part import CodePart, Version
+from checker.reading.files import decode
 
 _FEWEST_CASES = 4
 
@@ -90,5 +91,5 @@ def reference_file(folder: Path, address: str) -> Path | None:
 def _run_file(path: Path, content: bytes) -> dict[str, Any]:
     """Not imported, since every course may have a module of the same name, and may be edited."""
     namespace = {"__name__": path.stem, "__file__": str(path)}
-    exec(compile(content, path, "exec"), namespace)
+    exec(compile(decode(content), path, "exec"), namespace)
     return namespace

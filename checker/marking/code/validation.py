@@ -14,27 +14,28 @@ if TYPE_CHECKING:
 
 def validate_code_part(exercise: "Exercise", part: CodePart, file: Path, key: str) -> None:
     """Stores the part's draws. Raises FindingError, with the file and the key, for its first fault."""
+
+    def fault(code: str, inner_key: str, /, **values: object) -> FindingError:
+        return FindingError(code, **values, file=file, key=f"{key}.{inner_key}")
+
     try:
         reference = reference_for(exercise, part)
         right = list(zip(reference.cases, reference.expected[0], strict=True))
         mild = [(case, value) for case, value in right if case.is_mild]
-        for mistake in part.mistakes:
-            matches = [agrees(reference.value(mistake, case), value, NEAR) for case, value in mild]
-            if all(matches):
-                raise FindingError("code_mistake_right", reference=mistake.reference)
-        if all(agrees(right[0][1], value, NEAR) for _, value in right):
-            raise FindingError("code_reference_constant", reference=part.reference)
-    except FindingError as error:
+        wrong = [[(reference.value(each, case), value) for case, value in mild] for each in part.mistakes]
+    except FindingError as error:  # worded for a student's report, and so again for the author
         code, values = error.finding.code, error.finding.values
-        place = _key_of(part, values.get("reference"), code)
-        raise FindingError(f"course_{code}", **values, file=file, key=f"{key}.{place}") from None
+        raise fault(f"course_{code}", _key_of(part, values.get("reference"), code), **values) from None
+    if all(agrees(right[0][1], value, NEAR) for _, value in right):
+        raise fault("course_code_reference_constant", "reference", reference=part.reference)
+    for mistake, pairs in zip(part.mistakes, wrong, strict=True):
+        if all(agrees(got, value, NEAR) for got, value in pairs):
+            raise fault("course_code_mistake_right", "mistakes", reference=mistake.reference)
 
 
 def _key_of(part: CodePart, address: str | None, code: str) -> str:
     if address is None:
         return "requires" if code == "code_too_few_cases" else "scores"
-    if code == "code_mistake_right":
-        return "mistakes"
     addresses = {
         "reference": [part.reference],
         "requires": [part.requires or ""],
