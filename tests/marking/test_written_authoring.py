@@ -38,6 +38,13 @@ given = ['p_i > 0', '\sum_{i=1}^n p_i = 1', 'm = \sum_{i=1}^n p_i t_i']
 start = '\sum_{i=1}^n p_i (t_i - m)^2'
 goal = '\sum_{i=1}^n p_i t_i^2 - m^2'
 waypoints = ['t_i m']
+
+[parts.r7]
+kind = "derivation"
+points = 4
+start = '\frac{e^{a+c}}{e^{b+c}}'
+without = ['c']
+waypoints = ['\frac{e^a e^c}{e^b e^c}']
 """
 
 
@@ -84,7 +91,10 @@ def ridge(tmp_path_factory):
         ("r5", 4, r"a + c - 2 \ge \log a + \log c = \log(ac)"),
         ("r5", 2, r"\log(ac) = \log a + \log c \ge (a - 1) + (c - 1) = a + c - 2"),
         ("r5", 2, r"\log(ac) = \log a + \log c \le a + c"),
+        ("r5", 4, r"\log(ac) - (a + c - 2) = (\log a - a + 1) + (\log c - c + 1) \le 0"),
         ("r5", 2, r"\log(ac) = \log a + \log c"),
+        ("r7", 4, r"\frac{e^{a+c}}{e^{b+c}} = \frac{e^a e^c}{e^b e^c} = e^{a-b}"),
+        ("r7", 0, r"\frac{e^{a+c}}{e^{b+c}} = e^{a-b} \cdot \frac{e^c}{e^c} = e^{a-b}"),
         ("r5", 0, r"\log(ac) \le a + c - 2"),
         ("r5", 0, r"\log(ac) \le (a - 1) + (c - 1) = a + c - 2"),
         ("r6", 4, r"\sum_i p_i(t_i - m)^2 = \sum_i p_i(t_i^2 - 2t_im + m^2) = \sum_i p_it_i^2 - m^2"),
@@ -115,7 +125,7 @@ def test_sound_tables_are_valid(ridge):
             "course_no_symbol",
             "parts.r1.without",
         ),
-        (r"['t_i m']", r"['t_i - t_i']", "course_constant", "parts.r6.waypoints"),
+        (r"['t_i m']", r"['\log 2']", "course_constant", "parts.r6.waypoints"),
         (r"goal = 'w = (", r"goal = '(", "course_goal_kind", "parts.r4.goal"),
         (r"{s + 1}", r"{t + 1}", "course_no_number", "parts.r3.values.'w'"),
         (r"values.'w'", r"values.'2 + w'", "course_no_name", "parts.r3.values.'2 + w'"),

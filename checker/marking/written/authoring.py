@@ -10,6 +10,7 @@ from checker.marking.course import EXERCISE_FILE
 from checker.marking.written.form import OPERATIONS
 from checker.marking.written.ledger import Ledger, compute
 from checker.marking.written.parts import setting_for
+from checker.marking.written.pieces import cancels
 from checker.marking.written.routes import find_route
 from checker.marking.written.setting import Setting, setting_of
 from checker.marking.written.value_names import spellings
@@ -108,7 +109,7 @@ def _symbolic_checks(setting: Setting, part: FormulaPart | DerivationPart) -> It
     for waypoint in part.waypoints:
         tree = setting.read(waypoint)
         _evaluate(setting, tree)
-        if setting.probe(tree).is_constant:
+        if setting.probe(tree).is_constant and not cancels(setting.probe(tree)):
             raise FindingError("course_constant", latex=waypoint)
 
 

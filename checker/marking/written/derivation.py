@@ -7,11 +7,11 @@ from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.mistakes import named_mistakes
 from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
+from checker.marking.written.pieces import Key, pieces
 from checker.marking.written.probe import Probe, up_to_factor
 from checker.marking.written.routes import Route, find_route
-from checker.marking.written.side_calculations import working_of
 from checker.marking.written.work import Learnt, Line, Work
-from checker.marking.written.working import Key, Working, pieces
+from checker.marking.written.working import Working, working_of
 from checker.marking.written_parts import DerivationPart
 
 _SLIP = 0.5  # of the points; stopping short costs as much

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from checker.findings import Finding
 from checker.marking.written.form import flaw
+from checker.marking.written.pieces import is_written_alike
 from checker.marking.written.probe import Probe
 from checker.marking.written.work import EQUALS, Learnt, Line, Work
-from checker.marking.written.working import is_written_alike
 from checker.marking.written_parts import DerivationPart
-from checker.reading.tree import Node
+from checker.reading.tree import Node, number
+from checker.topics.meanings import filled
 
 # For a relation that is to be shown: the signs that lead on toward the goal, and those that lead back.
 _ONWARD = {"=": ("", ""), ">=": ("≥>", "≤<"), "<=": ("≤<", "≥>")}
@@ -29,20 +30,33 @@ class Route:
 
 
 def find_route(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
-    return _from_equation(part, work) if work.subject.op == "rel" else _from_expression(part, work, learnt)
+    if work.subject.op == "rel":
+        return _from_equation(part, work)
+    start, goal = work.subject, work.setting.read(part.goal) if part.goal else None
+    route = _from_expression(part, work, learnt, start, part.relation, goal)
+    if goal is None or part.relation == "=" or not route.shortfall:
+        return route
+    # A bound on the difference of the two is as good.
+    opposite = "<=" if part.relation == ">=" else ">="
+    others = (
+        _from_expression(part, work, learnt, filled("A - B", A=left, B=right), relation, number(0))
+        for left, relation, right in ((start, part.relation, goal), (goal, opposite, start))
+    )
+    return next((other for other in others if not other.shortfall), route)
 
 
-def _from_expression(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
-    start = work.setting.probe(work.subject)
-    goal = work.setting.probe(work.setting.read(part.goal)) if part.goal else None
-    reached = _reached(work.lines, start, part.relation)
+def _from_expression(
+    part: DerivationPart, work: Work, learnt: Learnt, first: Node, relation: str, end: Node | None
+) -> Route:
+    start, goal = work.setting.probe(first), work.setting.probe(end) if end else None
+    reached = _reached(work.lines, start, relation)
     lines = [line for line in work.lines if any(row and row.key in reached for row in line.rows)]
     # A lone expression in a sentence can be a conclusion, but not before the calculation is done.
     done = max((place for place, line in enumerate(lines) if line.links), default=0)
     lines = [line for place, line in enumerate(lines) if line.links or place >= done]
     rows = [row for line in lines for row in line.rows if row and (row.key in reached or not row.key)]
     has_slip = any("wrong" in line.verdicts for line in work.lines)
-    results = [result for result in map(work.probe, learnt.results) if goal and result.key == goal.key]
+    goals = [goal, *_definitions(work, goal), *map(work.probe, learnt.results)] if goal else []
 
     def shortfall(row: Probe) -> Finding | None:
         if part.states_form and (found := flaw(work.setting, part, row)):
@@ -50,19 +64,25 @@ def _from_expression(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
             return None if has_slip and found.code == "form_sign_not_plain" else found
         if goal is None or (has_slip and row is rows[-1]):
             return None
-        is_goal = row.key == goal.key and (
-            part.states_form or any(is_written_alike(row, end) for end in (goal, *results))
-        )
+        is_any_form = part.states_form or (relation != "=" and not goal.is_constant)
+        is_goal = row.key == goal.key and (is_any_form or any(is_written_alike(row, end) for end in goals))
         return None if is_goal else Finding("goal_not_reached")
 
-    ends = [row for row in rows if not is_written_alike(row, start)]
+    # One name may be the end for another, as σ(w·x) is for P(1|x).
+    is_renaming = part.states_form and flaw(work.setting, part, start)
+    ends = [row for row in rows if not is_written_alike(row, start) or (is_renaming and not shortfall(row))]
     if goal is None and not start.is_constant:  # "so the gradient is 0 at the optimum"
         ends = [row for row in ends if not row.is_constant]
     last = next((row for row in reversed(ends) if not shortfall(row)), ends[-1] if ends else None)
     missing = shortfall(last) if last else Finding("goal_not_reached")
-    defined = work.setting.scope.definitions(start.tree) if start.tree.op == "ref" else []
-    starts = [start, *([goal] if goal else []), *(work.setting.probe(one.bodies[0]) for one in defined)]
+    starts = [start, *_definitions(work, start), *([goal, *_definitions(work, goal)] if goal else [])]
     return Route(lines, rows, starts, last, missing, (goal or start).tree)
+
+
+def _definitions(work: Work, name: Probe) -> list[Probe]:
+    """What the statement says that a name is."""
+    meanings = work.setting.scope.definitions(name.tree) if name.tree.op == "ref" else []
+    return [work.setting.probe(meaning.bodies[0]) for meaning in meanings]
 
 
 def _reached(lines: Sequence[Line], start: Probe, relation: str) -> set[object]:

@@ -101,6 +101,8 @@ class _Bounds:
                 )  # a norm, or no proof
             case "fn" if term.data in _RISING:
                 low, high, is_open = self.of(term.args[0])
+                if term.data == "exp" and low == -inf and not is_open:  # it may reach its top, but never 0
+                    return Interval(0, inf, True)
                 return Interval(_RISING[term.data](low), _RISING[term.data](high), is_open)
             case "fn":
                 return _FUNCTIONS.get(term.data, ANY)

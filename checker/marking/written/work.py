@@ -15,9 +15,9 @@ from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
 from checker.marking.written.judging import judge, restore
+from checker.marking.written.pieces import has_derivative
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
-from checker.marking.written.working import has_derivative
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees

@@ -1,223 +1,130 @@
-"""Whether rows show working: a waypoint that is neither padding nor copied from the first or last row."""
+"""Whether a derivation shows its working: a waypoint in its rows, or in a side calculation that it uses."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
-from math import prod
+from collections.abc import Sequence
 from typing import Literal
 
+from checker.deciding.statements import Given
 from checker.marking.written.form import operation
-from checker.marking.written.probe import Probe, Values, is_constant, up_to_factor
-from checker.reading.tree import Node
+from checker.marking.written.pieces import (
+    Key,
+    Piece,
+    cancels,
+    has_derivative,
+    holds_operands,
+    is_written_alike,
+    pieces,
+    summands,
+)
+from checker.marking.written.probe import Probe, up_to_factor
+from checker.marking.written.routes import Route
+from checker.marking.written.work import Line, Work
+from checker.marking.written_parts import DerivationPart
 
-Key = tuple[str, ...]
 Working = Literal["shown", "unknown", "none"]
-Operand = tuple[Node, int]  # with its sign in a sum, or its exponent in a product
-
-_MOST_OPERANDS = 8  # of which every subset is tried
 
 
-@dataclass(frozen=True)
-class Piece:
-    """A subexpression, or some of the terms of a sum or the factors of a product."""
-
-    row: Probe
-    nodes: tuple[Node, ...]
-    values: Values
-    is_whole: bool = True  # a subexpression, as opposed to a choice of operands
-    is_differentiated: bool = False
-
-    @cached_property
-    def key(self) -> Key:
-        return up_to_factor(self.values)
-
-    @cached_property
-    def has_derivative(self) -> bool:
-        return any(has_derivative(self.row, node) for node in self.nodes)
-
-    @cached_property
-    def functions(self) -> set[str | None]:
-        """σ(z)² has the value of (1+e^{-z})^{-2}, but shows no exponential."""
-        found = {operation(inner) for node in self.nodes for inner in self.row.walk(node)}
-        is_sum = operation(self.nodes[0].bare) == "sum" and self.is_whole
-        return set() if self.has_derivative else found & {"exp", "log", "sum" if is_sum else "log"}
-
-    @cached_property
-    def writing(self) -> tuple[Key, list[Key]]:
-        """The same for pieces that differ only in spelling, order, brackets and constants."""
-        return self.key, sorted(atom for node in self.nodes for atom in _atoms(self.row, node))
-
-
-def has_derivative(row: Probe, node: Node) -> bool:
-    return any(operation(inner) == "derivative" for inner in row.walk(node))
-
-
-def _atoms(row: Probe, node: Node) -> Iterator[Key]:
-    """The symbols and operations of a piece, each symbol known by its value."""
-    if body := row.definition(node):
-        yield from _atoms(row, body)
-    elif (values := row.values_at(node)) and is_constant(values):
-        return
-    elif node.op == "ref" or (row.reading.reference(node) and node.op == "pow"):
-        yield up_to_factor(values) if values else (node.text,)
-    else:
-        if (word := operation(node)) and word not in ("inverse", "sum"):
-            yield (word,)
-        for child in _kept(row, node):
-            yield from _atoms(row, child)
-
-
-def _operands(row: Probe, node: Node, kind: str, sign: int = 1) -> Iterator[Operand]:
-    """The terms of a sum or the factors of a product, through brackets, minus signs and fractions."""
-    if node.op == "group" and kind == "mul" and any(map(row.rank_at, node.bare.args)):
-        yield node.bare, sign  # an inner product is one factor
-    elif node.op == "group" or node.op == kind:
-        for arg in node.args:
-            yield from _operands(row, arg, kind, sign)
-    elif node.op == "neg":
-        yield from _operands(row, node.args[0], kind, -sign if kind == "add" else sign)
-    elif node.op == "frac" and kind == "mul":
-        yield from _operands(row, node.args[0], kind, sign)
-        yield from _operands(row, node.args[1], kind, -sign)
-    else:
-        yield node, sign
-
-
-def _kind(node: Node) -> str:
-    return "add" if node.op == "add" else "mul" if node.op in ("mul", "frac") else ""
-
-
-def _combined(row: Probe, operands: Sequence[Operand], kind: str) -> Values | None:
-    columns = [row.values_at(node) for node, _ in operands]
-    if None in columns:
-        return None
-    combined = []
-    for world in zip(*filter(None, columns), strict=True):
-        pairs = [(value, sign) for value, (_, sign) in zip(world, operands, strict=True)]
-        if kind == "add":
-            total = sum(value * sign for value, sign in pairs)
-            combined.append(total if abs(total) > 1e-11 * max(map(abs, world)) else 0.0)
-        else:
-            combined.append(
-                prod(value if sign > 0 else 1 / value if value else float("nan") for value, sign in pairs)
-            )
-    return tuple(combined)
-
-
-def _subsets(operands: Sequence[Operand]) -> Iterator[tuple[Operand, ...]]:
-    most = len(operands) if len(operands) <= _MOST_OPERANDS else 2
-    for count in range(most, 1, -1):
-        yield from combinations(operands[:40], count)
-
-
-def _uncancelled(row: Probe, node: Node) -> list[Operand]:
-    """The operands of a sum or product, less those that cancel one another, as in +a-a and ·a/a."""
-    kind = _kind(node)
-    operands = list(_operands(row, node, kind))
-    gone: set[int] = set()
-    for subset in _subsets(
-        [(n, sign) for n, sign in operands if not is_constant(row.values_at(n) or (0, 1))]
-    ):
-        ids = {id(operand) for operand, _ in subset}
-        if gone.isdisjoint(ids) and (values := _combined(row, subset, kind)) and is_constant(values):
-            gone |= ids
-    return [(operand, sign) for operand, sign in operands if id(operand) not in gone]
-
-
-def _kept(row: Probe, node: Node) -> Sequence[Node]:
-    return [operand for operand, _ in _uncancelled(row, node)] if _kind(node) else row.children(node)
-
-
-def pieces(row: Probe, node: Node | None = None, is_differentiated: bool = False) -> Iterator[Piece]:
-    """The pieces of a row that are no padding."""
-    node = node or row.tree
-    values = row.values_at(node)
-    if values and is_constant(values):
-        if node is row.tree and node.op == "add":  # a difference that is shown to be 0
-            terms = [next(pieces(row, term), None) for term, _ in _operands(row, node, "add")]
-            for term in filter(None, terms):
-                if sum(other.writing == term.writing for other in filter(None, terms)) == 1:
-                    yield from pieces(row, term.nodes[0])
-        return
-    if values:
-        yield Piece(row, (node,), values, is_differentiated=is_differentiated)
-    if kind := _kind(node):
-        yield from _choices(row, node, kind)
-    for child in _kept(row, node):
-        yield from pieces(
-            row, child, operation(node) == "derivative" or (is_differentiated and node.op == "group")
-        )
-
-
-def _choices(row: Probe, node: Node, kind: str) -> Iterator[Piece]:
-    kept = _uncancelled(row, node)
-    is_plain = kind == "add" or sum(bool(row.rank_at(factor)) for factor, _ in kept) < 2
-    scalars = [(operand, sign) for operand, sign in kept if is_plain or not row.rank_at(operand)]
-    found = [
-        (tuple(part for part, _ in subset), _combined(row, subset, kind)) for subset in _subsets(scalars)
+def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
+    waypoints = [work.setting.probe(work.setting.read(latex)) for latex in part.waypoints]
+    # Where the student stopped short, that row is working too, unless it is offered as the proof of a sign.
+    is_end = not route.shortfall or part.plainly
+    ends = [*route.starts, *([route.last] if route.last and is_end else [])]
+    found = _working_in(route.rows, ends, waypoints)
+    if found == "shown":
+        return found
+    differentiates = has_derivative(route.starts[0], route.starts[0].tree)
+    asides = [
+        line for line in work.lines if line not in route.lines and _is_calculation(line, differentiates)
     ]
-    # A bracket or fraction stays a piece when another operand cancels a part of it.
-    kept_ids = {id(operand) for operand, _ in kept}
-    for arg in node.args:
-        if (
-            any(id(operand) in kept_ids for operand, _ in _operands(row, arg, kind))
-            and id(arg) not in kept_ids
-        ):
-            found.append(((arg,), row.values_at(arg)))
-    if node.op == "mul" and len(node.args) <= _MOST_OPERANDS and any(map(row.rank_at, node.args)):
-        for start, stop in combinations(range(len(node.args) + 1), 2):
-            run = node.args[start:stop]
-            if 1 < len(run) < len(node.args) and any(map(row.rank_at, run)):
-                found.append((run, row.values_of_run(node, start, stop)))
-    for nodes, values in found:
-        if values and not is_constant(values):
-            yield Piece(row, nodes, values, is_whole=False)
+    if not asides:
+        return found
+    main = [*route.starts, *route.rows]
+    written = {piece.key for row in main for piece in pieces(row)}
+    implied = written | {up_to_factor(values) for row in main for values in row.ingredients()}
+    # A calculation of the task's own kind may be on what the rows only imply, as g′ is on the way to g″.
+    akin = [line for line in asides if differentiates or not set(line.signs).isdisjoint("<>≤≥")]
+    slopes = [line for line in asides if _differentiates_one_of(line, implied)]
+    used = [
+        *_feeding(asides, written),
+        *_feeding(akin, implied),
+        *(line for line in slopes if line.links[1:]),
+    ]
+    if _working_in(_rows(used), ends, waypoints) == "shown":
+        return "shown"
+    perhaps = _rows([*_feeding(asides, implied), *slopes])
+    return found if _working_in(perhaps, ends, waypoints) == "none" else "unknown"
 
 
-def summands(row: Probe) -> set[Key]:
-    """The values of a row and of its terms."""
-    nodes = [row.tree, *(term for term, _ in _operands(row, row.tree, "add"))]
-    return {
-        up_to_factor(values) for values in map(row.values_at, nodes) if values and not is_constant(values)
-    }
+def _rows(lines: Sequence[Line]) -> list[Probe]:
+    return [row for line in dict.fromkeys(lines) for row in line.read_rows]
 
 
-def is_written_alike(one: Probe, other: Probe) -> bool:
-    if one.is_constant:
-        return one.tree == other.tree
-    return one.key == other.key and sorted(_atoms(one, one.tree)) == sorted(_atoms(other, other.tree))
-
-
-def working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequence[Probe]) -> Working:
+def _working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequence[Probe]) -> Working:
     """`unknown` if the rows meet no waypoint, yet hold something that the `ends` are not made of."""
-    wanted = [Piece(point, (point.tree,), point.values) for point in waypoints if point.values]
     rows = [row for row in rows if all(row.tree != end.tree for end in ends)]
-    written = [piece for end in ends for piece in pieces(end)] if rows else []
-    derivatives = {up_to_factor(row.values) for row in rows if row.values and has_derivative(row, row.tree)}
-    found = []
-    for row in rows:
-        for piece in pieces(row):
-            found.append(piece)
-            for waypoint in wanted:
-                if (
-                    piece.key != waypoint.key
-                    or piece.has_derivative
-                    or not waypoint.functions <= piece.functions
-                ):
-                    continue
-                if waypoint.has_derivative:  # it must have been worked out
-                    if piece.is_differentiated or (piece.nodes[0] is row.tree and piece.key in derivatives):
-                        return "shown"
-                elif not any(piece.key == other.key and piece.writing == other.writing for other in written):
-                    return "shown"
-    found = [piece for piece in found if piece.is_whole]
-    respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
-    if not found:
+    if not rows:
         return "none"
-    known = {piece.key for piece in written} | {
-        up_to_factor(values) for end in ends for values in end.ingredients()
+    # A waypoint in which something cancels is met by that very cancellation, which elsewhere is padding.
+    cancelling = [point for point in waypoints if cancels(point)]
+    for point in cancelling:
+        if any(holds_operands(row, point) for row in rows) and not any(
+            holds_operands(end, point) for end in ends
+        ):
+            return "shown"
+    wanted = [
+        Piece(point, (point.tree,), point.values)
+        for point in waypoints
+        if point.values and point not in cancelling
+    ]
+    written = [piece for end in ends for piece in pieces(end)]
+    found = []
+    for piece in (piece for row in rows for piece in pieces(row)):
+        found.append(piece)
+        if any(_meets(piece, waypoint, rows, written) for waypoint in wanted):
+            return "shown"
+    respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
+    new = {piece.key for piece in found if piece.is_whole and piece.row not in respelt} - {
+        piece.key for piece in written
     }
     return (
-        "unknown" if any(piece.key not in known and piece.row not in respelt for piece in found) else "none"
+        "unknown"
+        if new and new - {up_to_factor(values) for end in ends for values in end.ingredients()}
+        else "none"
     )
+
+
+def _meets(piece: Piece, waypoint: Piece, rows: Sequence[Probe], written: Sequence[Piece]) -> bool:
+    if piece.key != waypoint.key or piece.has_derivative or not waypoint.functions <= piece.functions:
+        return False
+    if not waypoint.has_derivative:
+        return not any(piece.key == other.key and piece.writing == other.writing for other in written)
+    # A derivative must have been worked out: it is differentiated again, or equated with one.
+    derivatives = {up_to_factor(row.values) for row in rows if row.values and has_derivative(row, row.tree)}
+    return piece.is_differentiated or (piece.nodes[0] is piece.row.tree and piece.key in derivatives)
+
+
+def _is_calculation(line: Line, must_differentiate: bool) -> bool:
+    """Definitions and restated facts are none, nor is mere algebra where the task is to differentiate."""
+    rows = line.read_rows
+    if line.is_doubtful or line.is_remark or all(isinstance(link.result, Given) for link in line.links):
+        return False
+    if all(is_written_alike(rows[0], row) for row in rows[1:]):
+        return False
+    if must_differentiate:
+        return any(has_derivative(row, row.tree) for row in rows)
+    return len(rows) > 2 or rows[0].tree.op != "ref" or rows[0].definition(rows[0].tree) is not None
+
+
+def _differentiates_one_of(line: Line, keys: set[Key]) -> bool:
+    head = line.read_rows[0]
+    values = head.values_at(head.tree.args[0]) if operation(head.tree) == "derivative" else None
+    return values is not None and up_to_factor(values) in keys
+
+
+def _feeding(lines: Sequence[Line], keys: set[Key]) -> list[Line]:
+    """The calculations that work out one of these values, or a piece of another that does."""
+    used: list[Line] = []
+    for line in [*reversed(lines), *lines]:
+        if line not in used and any(not keys.isdisjoint(summands(row)) for row in line.read_rows):
+            used.append(line)
+            keys = keys | {piece.key for row in line.read_rows for piece in pieces(row)}
+    return used
