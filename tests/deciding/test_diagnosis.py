@@ -46,6 +46,7 @@ SLIPS = [
     ("index_wrong", SOFTMAX, r"\frac{\partial\log p_k}{\partial z_j}=\delta_{jk}-«p_k»", "p_j"),
     ("index_wrong", MAXENT, r"Z_w(x)=\sum_y\exp\sum_{i=1}^nw_i«f_x(x,y)»", "f_i(x,y)"),
     ("factor_missing", MAXENT, r"Z_w(x)=\sum_y\exp\sum_i«w_i»", "w_i f_{i}(x, y)"),
+    ("index_missing", UPPER, r"\nabla J=\sum_{i=1}^m(h(«x»)-y^{(i)})x^{(i)}", "x^{(i)}"),
     ("index_extra", LOGISTIC, r"\nabla_wL=\sum_i(p_i-y_i)«x_{i,1}»", "x_i"),
     ("symbol_wrong", LOGISTIC, r"\nabla^2L=\sum_{i=1}^Np_i(1-«y_i»)x_ix_i^T", "p_i"),
     ("variable_wrong", "", r"\frac{\partial(x^2y^3+x)}{\partial «x»}=3x^2y^2", "y"),

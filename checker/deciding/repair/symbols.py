@@ -37,7 +37,9 @@ def with_index(draft: Draft, site: Site) -> Iterator[Edit]:
     assert site.symbol is not None
     old = site.symbol.subs
     letters = [ref(letter) for letter in draft.indices if letter not in "xy" and letter != site.symbol.text]
-    for letter in letters if len(old) + site.symbol.is_call < 2 else ():
+    # f(x,y) may be one of many features, but in h(x) it is x that lacks the index.
+    has_room = len(old) + site.symbol.is_call < 2 and len(site.symbol.inputs) != 1
+    for letter in letters if has_room else ():
         for subs in dict.fromkeys([(*old, letter), (letter, *old)]) if letter not in old else ():
             yield draft.source.put(site, draft.indexed(site.node, subs))
 
