@@ -54,6 +54,8 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     it.rounding = False
     if valued[0] and valued[0] == valued[1]:
         raise FindingError("values_on_both_sides")  # then the step is general, and must hold in general
+    if tables[0] == tables[1]:
+        it.doubts = [doubt for doubt in it.doubts if doubt.code != "special_cases"]
     if not it.scope.frozen or tables[1] - tables[0] & it.own.keys():
         _doubt_symbols(it, claim, left_tree, *tables)
     return paired(it, values[0], claim.sign, values[1])

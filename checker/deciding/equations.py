@@ -34,6 +34,8 @@ def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
         elif not outcome.conditional and (is_imposed or (right.op == "num" and is_known_equation(scope, statement))):
             scope.assume(statement.condition)
         return outcome
+    if outcome.finding and outcome.finding.code == "symbol_unknown" and starts_flow(scope, left, right, anew=True):
+        return Given("condition")
     has_unknowns = outcome.relation is None or bool(outcome.relation.left.tables | outcome.relation.right.tables)
     if (is_imposed and has_unknowns) or is_known_equation(scope, statement):
         scope.assume(statement.condition)
@@ -49,8 +51,6 @@ def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
         return Given("condition")
     if left.op in DERIVATIVES or left.is_call or scope.frozen:
         return outcome
-    if outcome.kind == "fails" and has_unknowns and not right.names():
-        outcome = replace(outcome, kind="unsure", finding=unsure("holds_in_some").finding)
     if outcome.kind == "unsure":
         scope.assume(statement.condition)
     return outcome
@@ -80,7 +80,7 @@ def is_known_equation(scope: Scope, statement: Statement) -> bool:
     return False
 
 
-def starts_flow(scope: Scope, left: Node, right: Node) -> bool:
+def starts_flow(scope: Scope, left: Node, right: Node, anew: bool = False) -> bool:
     """dx/dt = … of an undefined x is a differential equation. From then on it says how x changes with t."""
     if left.op == "prime" and left.args[0].is_call and left.args[0].inputs[0].is_letter:
         left = Node("derivative", "", (left.args[0], left.args[0].inputs[0]))
@@ -88,11 +88,12 @@ def starts_flow(scope: Scope, left: Node, right: Node) -> bool:
         return False
     time = left.args[1]
     is_defined = scope.definitions(name) or (time != ref("t") and any(matches(usual_reading(scope, name), name)))
-    is_free = not name.subs and name.text not in scope.flows and not is_defined
+    is_free = not name.subs and (name.text in right.names() if anew else name.text not in scope.flows and not is_defined)
     if not (is_free and time.is_letter and time.text in ("t", "x") and time.text != name.text and right != number(0)):
         return False
     if any(node.op in DERIVATIVES for node in right.walk()):
         return False
+    scope.meanings.pop(name.text, None)
     scope.flows[name.text] = (time, right)
     return True
 

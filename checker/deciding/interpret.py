@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import pairwise
 
 from checker.deciding import derivatives, series
 from checker.deciding.axes import ShapeError
@@ -50,7 +51,7 @@ class Interpreter(Reading):
                 self.doubt("plus_or_minus")
                 return self.value(args[0], names)
             case "mul":
-                return self._product(derivatives.with_differentials(self, node), names)
+                return self._product(derivatives.with_differentials(self, self._applied(node)), names)
             case "frac":
                 return entrywise(self.axes, div, self.value(args[0], names), self.value(args[1], names))
             case "pow":
@@ -180,6 +181,14 @@ class Interpreter(Reading):
                 if not table.domain.stated and not table.axes:
                     self.doubt("shape_unknown", name=self.own[table])
         return entrywise(self.axes, add, *terms)
+
+    def _applied(self, product: Node) -> Node:
+        """A function whose name is a word takes the next factor, as in logit p."""
+        for place, (word, argument) in enumerate(pairwise(product.args)):
+            if word.is_letter and word.text.startswith(r"\mathrm") and self.scope.is_function(word):
+                args = (*product.args[:place], word.with_slots(inputs=(argument.bare,)), *product.args[place + 2 :])
+                return replace(product, text=product.text[:place] + product.text[place + 1 :], args=args)
+        return product
 
     def _product(self, node: Node, names: Names) -> Tensor:
         if node.op != "mul":

@@ -79,6 +79,8 @@ class _ChainJudge:
             if isinstance(self.rows[-1], Trees) and "T" not in self.names:
                 declarations.guess_shapes(self.scope, self.rows[-1].trees[:1])
             links.append(self._guarded_link(row))
+            if len(links) == 2:
+                self._blame_definition(*links)
             self.is_stipulating = links[-1].result in (Given("condition"), Given("declaration"))
         if links:
             self._remember(links)
@@ -177,6 +179,8 @@ class _ChainJudge:
         name = name_of(self.scope, left)
         if name is None or self.anchor != len(self.rows) - 2:
             return False
+        if not right.names() and all(isinstance(row, Trees) and name_of(self.scope, row.usual) for row in self.rows[:-1]):
+            return True  # w = b = 0
         return standing(self.scope, name) in ("new", "soft") or (sign not in _EQUALS and standing(self.scope, name) == "table")
 
     def _later(self, row: Row, left: Trees, right: Trees) -> Link:
@@ -204,6 +208,30 @@ class _ChainJudge:
         elif row.detached and outcome.kind == "fails":
             link.result = replace(outcome, kind="unsure", finding=Finding("row_before_unclear"))
         return link
+
+    def _blame_definition(self, first: Link, second: Link) -> None:
+        """If a chain's second row is what its name usually means, the slip is in the first."""
+        head, outcome = self.rows[0], second.result
+        if first.result != Given("definition") or not isinstance(outcome, Outcome) or outcome.kind != "fails":
+            return
+        assert second.claim is not None
+        name = name_of(self.scope, head.usual) if isinstance(head, Trees) else None
+        if name is None or second.claim.sign != "=" or self.scope.frozen:
+            return
+        unnamed = self.scope.copy()
+        unnamed.meanings.pop(name.text, None)
+        unnamed.budget.refill()
+        usual = check(unnamed, Claim((name,), "=", second.claim.right), use_conditions=False, oddity=2)
+        if usual.kind != "holds" or usual.reading is None or name_of(self.scope, second.claim.right[0]):
+            return
+        claim = Claim((name,), "=", second.claim.left)
+        unnamed.allowed |= {key: (option,) for key, option in usual.reading.choices.items()}
+        slip = check(unnamed, claim, use_conditions=False, oddity=2)
+        if slip.kind == "fails":
+            first.result, first.claim = slip, claim
+            second.result, second.claim = usual, Claim((name,), "=", second.claim.right)
+            self.scope.define(name, second.claim.right)
+            self.anchor, self.since = 2, "="
 
     def _condition(self, row: Row, left: Trees, right: Trees, outcome: Outcome) -> Given | None:
         """A chain may end by setting what it worked out to 0, or to a number that the text asks for."""

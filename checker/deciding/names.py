@@ -116,10 +116,11 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in matches(it, meaning.pattern)[1])
         is_foreign = meaning.topic != it.topic.name and reference.text in it.topic.letters
+        is_rival = is_foreign and it.topic is not it.scope.topics[0]  # trying this topic means trying its letters
         is_old = meaning.section != it.scope.section and not any(outer.section is not None for outer in it.expanding)
         is_optional = not meaning.choice and not it.scope.frozen and (is_old or is_foreign or overrides)
         is_optional = is_optional or (reference.is_letter and bool(meaning.pattern.subs) and not it.scope.frozen)
-        if is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten":
+        if is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")[:: -1 if is_rival else 1]) == "forgotten":
             continue
         try:
             value = _instance(it, reference, meaning, found, names)

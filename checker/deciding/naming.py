@@ -106,7 +106,7 @@ def _means_something_else(scope: Scope, name: Node, statement: Statement, outcom
         turned = Node("let", "", (weights, filled("-A", A=weights), name))
         return not name.subs and check(scope, Claim((turned,), "=", statement.right), use_conditions=False, oddity=1).kind == "holds"
     is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition") or announces_change(statement.prose)
-    if is_chosen or (kind == "instance" and name.text == "P") or outcome.kind == "unsure":
+    if is_chosen or (kind == "instance" and name.text == "P") or outcome.kind == "unsure" or (kind == "instance" and not outcome.witness):
         return True
     if outcome.relation and outcome.relation.right.tables - outcome.relation.left.tables:
         return True

@@ -99,6 +99,7 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     is_tolerance = is_free[1] and right.is_letter and right.text not in left.names() and left.op in ("norm", "abs")
     if all(is_free) or is_tolerance:
         return _guard(scope, statement)
+    scope.guards = [guard for guard in scope.guards if set(guard.args) != {left, right}]
     outcome = check(scope, statement.claim, oddity=1 if statement.cue == "condition" else None)
     if outcome.kind == "holds":
         return outcome

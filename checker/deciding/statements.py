@@ -72,7 +72,7 @@ def name_of(scope: Scope, node: Node) -> Node | None:
 def standing(scope: Scope, name: Node) -> NameKind:
     for meaning in scope.definitions(name):
         found = fit(meaning, name)
-        if found and found.misfit < 2:
+        if found and found.misfit < 2 and not (found.misfit and found.extra_subs):
             is_instance = found.extra_subs or not fit(Meaning(name, meaning.bodies), meaning.pattern)
             if meaning.section == scope.section or scope.frozen:
                 return "instance" if is_instance else "own"

@@ -12,8 +12,8 @@ from flint import ctx
 from checker.deciding import conditions
 from checker.deciding.axes import ShapeError
 from checker.deciding.claims import DERIVATIVES, Claim, read_claim, settled
-from checker.deciding.compare import Relation, Witness, search
-from checker.deciding.evaluate import PRECISION
+from checker.deciding.compare import Relation, Witness, order, search
+from checker.deciding.evaluate import PRECISION, evaluate
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Scope
 from checker.deciding.terms import ZERO
@@ -26,7 +26,7 @@ MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most thi
 _HOPELESS = ("optimum", "dots_unclear", "indefinite_integral")  # no other reading would help
 _FATAL = ("too_much_work", "too_deep")
 # A literal reading is preferred to one that carries a slip, and both to the textbook's shorthand.
-_COSTS = {"under conditions": 5, "carried": 4, **dict.fromkeys(SHORTHAND, 8)}
+_COSTS = {"under conditions": 5, "carried": 4, **dict.fromkeys(SHORTHAND, 2.2), "multiplier_solved": 8}
 
 
 @dataclass
@@ -124,6 +124,8 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
                 if odder <= most_odd:
                     cost, preset = pending.cost + _COSTS.get(option, 1), pending.preset | {key: option}
                     heapq.heappush(queue, _Pending(cost, next(serial), pending.topic, preset, odder, is_sound))
+    if any(len(pending.preset) < 2 for pending in queue):
+        raise FindingError("too_many_readings")
 
 
 def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, seen: dict[object, Outcome] | None = None) -> Outcome:
@@ -191,12 +193,31 @@ def _conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outc
     reading = chosen.reading
     assert reading is not None
     doubts = [doubt for doubt in reading.doubts if not (chosen.conditional and doubt.code in conditions.EXPLAINED)]
+    unmet = [o.finding for o in outcomes if o.conditional and o.reading and o.reading.topic is reading.topic]
+    if unmet and not reading.topic.unknowns and all(finding and finding.code == "no_solution" for finding in unmet):
+        doubts.append(Finding("no_solution"))  # the step may rest on an assumption that could not be built into a world
+    if not (chosen.conditional or scope.frozen) and _may_be_an_example(scope, claim, chosen):
+        doubts.append(Finding("holds_in_some"))
     if chosen.witness is None and (guessed := [name for table, name in reading.own.items() if not _is_declared(scope, name)]):
         doubts.append(Finding("shape_unknown", {"name": guessed[0]}))
     rivals = (outcome for outcome in failed if outcome.reading and outcome.reading.topic is reading.topic)
     for outcome in () if doubts or chosen.conditional else islice(rivals, 6):
         doubts += _unstated_assumption(scope, outcome)
     return replace(chosen, kind="unsure", finding=doubts[0]) if doubts else chosen
+
+
+def _may_be_an_example(scope: Scope, claim: Claim, outcome: Outcome) -> bool:
+    """Numbers put in for symbols may come from a table or the prose. Only a constant can be refuted then."""
+    relation, right = outcome.relation, claim.right[0]
+    if relation is None or relation.sign != "=" or relation.left.tables <= relation.right.tables:
+        return False
+    has_decimals = any(node.op == "num" and "." in node.text for node in right.walk())
+    is_number = not relation.right.tables and claim.left[0].op not in DERIVATIVES
+    if not (has_decimals or is_number) or (right.text in ("0", "1") and not claim.stands_alone):
+        return False
+    worlds = [scope.world(relation.layout, seed, "plain") for seed in range(4)]
+    values = [evaluate(relation.left, world, indices) for world in worlds for indices in islice(relation.assignments(world), 2)]
+    return any(order(values[0], value, 0) != "=" for value in values)
 
 
 def _is_declared(scope: Scope, name: str) -> bool:

@@ -9,7 +9,7 @@ from checker.topics.information import INPUT, LABEL, Outcomes, cardinality, dist
 from checker.topics.logistic import FEATURE, SAMPLE
 from checker.topics.meanings import POSITIVE, Chooser, Domain, Landmark, Meaning, Table, Topic, filled, free, means
 
-_WEIGHTS = ("w", r"\omega", r"\theta", r"\lambda", r"\Lambda", r"\hat{w}", "w^{*}", r"\lambda^{*}")
+_WEIGHTS = ("w", r"\omega", r"\theta", r"\lambda", r"\Lambda", r"\hat{w}", "w^{*}", r"\lambda^{*}", "v")
 _EMPIRICAL = {r"\tilde{P}", r"\tilde{p}", r"\hat{P}", r"\hat{p}", r"\bar{P}", r"\bar{p}", r"\mathrm{emp}", r"\mathrm{data}"}
 _FEATURES = Table("f_{#1}(#2,#3)", (FEATURE, INPUT, LABEL), Domain(low=Fraction(0), closed=True))
 _COUNTED = r"\frac{\sum_s \mathbb{1}\{\mathrm{input}_s = A\} \mathbb{1}\{\mathrm{label}_s = B\}}{\mathrm{samples}}"

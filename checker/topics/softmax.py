@@ -21,8 +21,8 @@ def _prelude() -> list[Meaning]:
         free("z", Table("z", (CLASS,)), "k"),
         free(r"\mathrm{label}_i", Table("y", (SAMPLE,), label), "i"),
         free(r"\mathrm{label}", Table("y^{new}", (), label)),
-        means(r"y_i = \mathrm{label}_i", choice="*", option="label"),
-        means(r"y_k = \mathbb{1}\{\mathrm{label} = k\}", choice="*", option="one-hot"),
+        means(r"y_i = \mathrm{label}_i", choice="y", option="one label"),
+        means(r"y_k = \mathbb{1}\{\mathrm{label} = k\}", choice="y", option="one-hot"),
         means(r"y = \mathrm{label}"),
         means(r"t_k = \mathbb{1}\{\mathrm{label} = k\}"),
         *(means(rf"{name}_{{i,k}} = \mathbb{{1}}\{{\mathrm{{label}}_i = k\}}") for name in "yt"),
@@ -34,7 +34,7 @@ def _prelude() -> list[Meaning]:
 
 
 def _one_hot_column(reference: Node, reading: Chooser) -> Node | None:
-    if reference.is_letter and reference.text in "yt" and reading.choose("y", ("one label", "column")) == "column":
+    if reference.is_letter and reference.text in "yt" and reading.choose("bare y", ("one label", "column")) == "column":
         return Node("stack", "", (filled("t_k"), filled("k")))
     return None
 

@@ -91,7 +91,7 @@ FORMULAS = {
     "10e": closed_form,
     "11b": lambda w, x, y, N, **t: N * logistic.objective(x, y, t["lambda"] / N).gradient(w),
     "11c": lambda w, x, y, N, **t: -N * logistic.objective(x, y, t["lambda"] / N).gradient(w),
-    "11e": lambda m, t, N: logistic.nll_gradient(t[None], m[:, None], np.ones(len(m)))[0],
+    "11e": lambda m, alpha, N: logistic.nll_gradient(alpha[None], m[:, None], np.ones(len(m)))[0],
     "12a": lambda A, delta, **_: A @ delta,
     "12e": lambda G, delta, y: optimisers.dfp_update(G, delta, y),
     "13b": lambda w, f, tilde, **t: LogLinear(by_pair(f), tilde, t["lambda"]).gradient(w)[0],
