@@ -1,8 +1,7 @@
 "use strict";
 
 const LANG = document.documentElement.lang.slice(0, 2);
-const TYPING_PAUSE = 30; // ms before the part being typed is judged
-const THINKING_PAUSE = 1500; // before the other parts are, which would hold up the next key
+const THINKING_PAUSE = 1500; // ms before the parts not being typed are judged, which would hold up a key
 const SAVING_PAUSE = 400;
 const CODE_PAUSE = 1200; // longer, as saved code is run
 
@@ -134,7 +133,6 @@ class AnswerFile {
     this.queue = []; // the parts to judge, the most urgent first
     this.sync = coalesced(() => this.saveOrLoad().finally(showSaving));
     this.judge = coalesced(() => this.judgeQueue());
-    this.judgeSoon = debounced(this.judge, TYPING_PAUSE);
     this.rest = debounced(() => {
       this.isTyping = false;
       this.refresh();
@@ -190,7 +188,7 @@ class AnswerFile {
     this.saveSoon();
     if (this.isCode) return;
     this.enqueue(partsIn(editor.results));
-    this.judgeSoon();
+    this.judge();
     this.isTyping = true;
     this.rest();
   }
@@ -314,9 +312,8 @@ function startScratch(element) {
     show(result, reply.html ?? reply.problem);
     editor.draw(text === editor.area.value);
   });
-  const judgeSoon = debounced(judge, TYPING_PAUSE);
   const editor = new Editor(element.querySelector(".editor"), () => {
-    judgeSoon();
+    judge();
     localStorage.setItem("stepcheck-scratch", editor.area.value);
   });
   editor.area.value = localStorage.getItem("stepcheck-scratch") ?? "";
