@@ -10,7 +10,7 @@ from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
 from checker.marking.written.pieces import Key, pieces
 from checker.marking.written.probe import Probe, up_to_factor
 from checker.marking.written.routes import Route, find_route
-from checker.marking.written.work import Learnt, Line, Work
+from checker.marking.written.work import Learnt, Line, Work, mended
 from checker.marking.written.working import Working, working_of
 from checker.marking.written_parts import DerivationPart
 
@@ -39,6 +39,8 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
             work.show(line, route.last, claim, outcome)
             slips = 1
     working = working_of(part, work, route)
+    if slips == 1 and working != "shown":
+        working = _working_once_mended(part, work, learnt)
     hints = named_mistakes(work, part, route.last) if slips else []
     hints.append(Finding("waypoint", {"waypoint": part.waypoints[0]}))
     if working != "shown" or route.shortfall:  # what is lacking may stand in a row that was not understood
@@ -51,6 +53,15 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
     mark.hints = [] if mark.status == "correct" else hints
     mark.details = [route.shortfall] if route.shortfall and route.rows else []
     return mark, None if route.shortfall or slips else route.last
+
+
+def _working_once_mended(part: DerivationPart, work: Work, learnt: Learnt) -> Working:
+    """A slip may have spoilt the very piece that was a waypoint."""
+    step = next((step for step in work.steps(prove=False) if step.fix is not None), None)
+    if step is None:
+        return "none"
+    again = Work(work.setting, mended(work.answer, step), part.start, learnt)
+    return working_of(part, again, find_route(part, again, learnt))
 
 
 def _mark(part: DerivationPart, route: Route, working: Working, slips: int) -> Mark:
@@ -75,7 +86,7 @@ def _mark(part: DerivationPart, route: Route, working: Working, slips: int) -> M
 
 
 def _excuse_remarks(work: Work, route: Route) -> None:
-    """Beside a derivation that is complete without it, a relation in a sentence is a remark."""
+    """A relation in a sentence is a remark, unless the derivation rests on it."""
 
     def is_threshold(line: Line) -> bool:
         """The start may be positive or 0 in some case, but it cannot be another formula."""
@@ -86,7 +97,7 @@ def _excuse_remarks(work: Work, route: Route) -> None:
         )
 
     main = [line for line in route.lines if not is_threshold(line)]
-    if not (route.shortfall or _is_carried(route) or _slips(main)):
+    if not _is_carried(route):
         for line in work.lines:
             if line not in main:
                 work.excuse(line)

@@ -23,9 +23,8 @@ def judge(
     names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
     taken = fixed | {name.text for name in names.values()}
     restore(scope, (meaning for meaning in earlier if meaning.choice or meaning.pattern.text not in taken))
-    definitions = [
-        number for number, name in names.items() if _take_over(scope, fixed, name, chains[: number + 1])
-    ]
+    first = {(name.text, len(name.subs)): number for number, name in reversed(names.items())}
+    definitions = [n for n in sorted(first.values()) if _take_over(scope, fixed, names[n], chains[: n + 1])]
     conditions = scope.contexts
     for chain in chains if conditions else ():
         chain.cue = chain.cue or "consequence"
@@ -35,6 +34,8 @@ def judge(
         judged[number] = links
         if number in definitions:
             links[0].result = Given("definition")
+        if conditions and links:
+            _fix_conventions(scope, links)
         for link in links if conditions else ():
             is_sound = _hold_to(scope, conditions, link, is_sound) and is_sound
         if conditions and is_sound:
@@ -46,6 +47,23 @@ def judge(
 def restore(scope: Scope, meanings: Iterable[Meaning]) -> None:
     for meaning in meanings:
         scope.meanings.setdefault(meaning.pattern.text, []).append(meaning)
+
+
+def _fix_conventions(scope: Scope, links: Sequence[Link]) -> None:
+    """Of a statement's rival definitions, the one that an identity spells out holds for the later rows."""
+    first = links[0].result
+    if not isinstance(first, Outcome) or first.kind != "holds" or first.conditional or not first.reading:
+        return
+    if first.relation and first.relation.left is not first.relation.right:
+        chosen = first.reading.choices.items()
+        scope.allowed |= {key: (option,) for key, option in chosen if key.endswith(" as defined")}
+    # A later row may be the book's shorthand for the head, though not for the row before.
+    for link in links[1:]:
+        if link.claim and links[0].claim and link.claim.sign == "=" and verdict_of(link)[0] == "wrong":
+            claim = replace(link.claim, left=links[0].claim.left)
+            scope.budget.refill()
+            if (outcome := check(scope, claim, use_conditions=False)).kind == "holds":
+                link.claim, link.result = claim, outcome
 
 
 def _name_equated(scope: Scope, chain: Chain) -> Node | None:

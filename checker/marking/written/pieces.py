@@ -24,7 +24,7 @@ class Piece:
     row: Probe
     nodes: tuple[Node, ...]
     values: Values
-    is_whole: bool = True  # a subexpression, as opposed to a choice of operands
+    chosen_from: str = ""  # "add" or "mul" for a choice of operands, as opposed to a subexpression
     is_differentiated: bool = False
 
     @cached_property
@@ -37,10 +37,18 @@ class Piece:
 
     @cached_property
     def functions(self) -> set[str | None]:
-        """σ(z)² has the value of (1+e^{-z})^{-2}, but shows no exponential."""
         found = {operation(inner) for node in self.nodes for inner in self.row.walk(node)}
-        is_sum = operation(self.nodes[0].bare) == "sum" and self.is_whole
-        return set() if self.has_derivative else found & {"exp", "log", "sum" if is_sum else "log"}
+        return found & {"exp", "log"}
+
+    @property
+    def shape(self) -> str | None:
+        """Its outermost operation."""
+        node = self.nodes[0].bare
+        return self.chosen_from if self.nodes[1:] else "add" if node.op == "add" else operation(node)
+
+    def looks_like(self, other: "Piece") -> bool:
+        """σ(z)² has the value of (1+e^{-z})^{-2}, and log(a/b) that of log a - log b, but not its looks."""
+        return other.functions <= self.functions and other.shape in (self.shape, None, "exp", "inverse")
 
     @cached_property
     def writing(self) -> tuple[Key, list[Key]]:
@@ -61,7 +69,9 @@ def _atoms(row: Probe, node: Node) -> Iterator[Key]:
     elif node.op == "ref" or (row.reading.reference(node) and node.op == "pow"):
         yield up_to_factor(values) if values else (node.text,)
     else:
-        if (word := operation(node)) and word not in ("inverse", "sum"):
+        if (word := operation(node)) == "log":  # log(1/a) is not written as log a is
+            yield (word, *up_to_factor(row.values_at(node.args[0]) or ()))
+        elif word and word not in ("inverse", "sum"):
             yield (word,)
         for child in _kept(row, node):
             yield from _atoms(row, child)
@@ -198,7 +208,7 @@ def _choices(row: Probe, node: Node, kind: str) -> Iterator[Piece]:
                 found.append((run, row.values_of_run(node, start, stop)))
     for nodes, values in found:
         if values and not is_constant(values):
-            yield Piece(row, nodes, values, is_whole=False)
+            yield Piece(row, nodes, values, chosen_from=kind)
 
 
 def summands(row: Probe) -> set[Key]:

@@ -14,6 +14,7 @@ from checker.deciding.steps import to_step, verdict_of
 from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
+from checker.marking.written.form import size
 from checker.marking.written.judging import judge, restore
 from checker.marking.written.pieces import has_derivative
 from checker.marking.written.probe import Probe
@@ -26,6 +27,7 @@ from checker.reading.tree import Node, ref
 from checker.topics.meanings import Meaning
 
 EQUALS = ("=", "≡", ":=", "=:")
+_REMARK_SIZE = 4  # a longer side is a formula that was worked out, not a case
 DOUBTS = frozenset(("unread", "undecided"))
 
 
@@ -88,7 +90,7 @@ class Work:
     """`subject` is the LaTeX of the target or start, which an answer that begins with `=` leaves out."""
 
     def __init__(self, setting: Setting, answer: Answer, subject: str, learnt: Learnt) -> None:
-        self.setting = setting
+        self.setting, self.answer = setting, answer
         self.subject = setting.read(subject)
         chains = read_chains(answer.passages)
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
@@ -154,6 +156,10 @@ class Work:
             return
         if "wrong" not in line.verdicts or any(has_derivative(row, row.tree) for row in line.rows if row):
             return
+        if not any(row.is_constant for row in line.read_rows) and any(
+            size(row) > _REMARK_SIZE for row in line.read_rows
+        ):
+            return
         for link in line.links:
             if isinstance(link.result, Outcome) and link.result.kind == "fails":
                 link.result = replace(link.result, kind="unsure", finding=Finding("remark"))
@@ -165,6 +171,20 @@ class Work:
             for number, line in enumerate(self.lines)
             for place, link in enumerate(line.links)
         ]
+
+
+def mended(answer: Answer, step: Step) -> Answer:
+    """The answer with a wrong step's fix applied."""
+    passages = []
+    for passage in answer.passages:
+        lines, span = passage.text.split("\n"), step.span
+        if span and passage.cell == step.cell and 0 <= span.line - passage.first_line < len(lines):
+            first, last = span.line - passage.first_line, span.end_line - passage.first_line
+            lines[first : last + 1] = [
+                f"{lines[first][: span.column - 1]} {step.fix} {lines[last][span.end_column - 1 :]}"
+            ]
+        passages.append(replace(passage, text="\n".join(lines)))
+    return replace(answer, passages=tuple(passages))
 
 
 def _versions(stated: Probe, row: Probe) -> Iterator[Node]:

@@ -15,7 +15,7 @@ from checker.marking.written.pieces import (
     pieces,
     summands,
 )
-from checker.marking.written.probe import Probe, up_to_factor
+from checker.marking.written.probe import Probe, rounded, up_to_factor
 from checker.marking.written.routes import Route
 from checker.marking.written.work import Line, Work
 from checker.marking.written_parts import DerivationPart
@@ -32,6 +32,12 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     if found == "shown":
         return found
     differentiates = has_derivative(route.starts[0], route.starts[0].tree)
+    if differentiates and found == "unknown":
+        # The function may be written out on a line of its own, and then differentiated.
+        function = route.starts[0].values_at(route.starts[0].tree.args[0]) or ()
+        restated = [row for row in _rows(work.lines) if row.key == rounded(function)]
+        if _working_in(restated, ends, waypoints) == "shown":
+            return "shown"
     asides = [
         line for line in work.lines if line not in route.lines and _is_calculation(line, differentiates)
     ]
@@ -82,7 +88,7 @@ def _working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequenc
         if any(_meets(piece, waypoint, rows, written) for waypoint in wanted):
             return "shown"
     respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
-    new = {piece.key for piece in found if piece.is_whole and piece.row not in respelt} - {
+    new = {piece.key for piece in found if not piece.chosen_from and piece.row not in respelt} - {
         piece.key for piece in written
     }
     return (
@@ -93,10 +99,11 @@ def _working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequenc
 
 
 def _meets(piece: Piece, waypoint: Piece, rows: Sequence[Probe], written: Sequence[Piece]) -> bool:
-    if piece.key != waypoint.key or piece.has_derivative or not waypoint.functions <= piece.functions:
+    if piece.key != waypoint.key or piece.has_derivative:
         return False
     if not waypoint.has_derivative:
-        return not any(piece.key == other.key and piece.writing == other.writing for other in written)
+        is_copied = any(piece.key == other.key and piece.writing == other.writing for other in written)
+        return piece.looks_like(waypoint) and not is_copied
     # A derivative must have been worked out: it is differentiated again, or equated with one.
     derivatives = {up_to_factor(row.values) for row in rows if row.values and has_derivative(row, row.tree)}
     return piece.is_differentiated or (piece.nodes[0] is piece.row.tree and piece.key in derivatives)
