@@ -101,7 +101,7 @@ def _is_one_outcome(name: Node) -> bool:
     return any(node.op == "num" for node in outcome.walk()) or (outcome.is_letter and outcome.text in "ABCDEFG")
 
 
-def is_new_name(scope: Scope, node: Node, others: set[str]) -> bool:
+def is_new_name(scope: Scope, node: Node, others: set[str] | frozenset[str]) -> bool:
     """Whether one side of a relation is a name that means nothing yet, so that the other side, with its names, defines it."""
     name = name_of(scope, node)
     if name is None or name.text in others or standing(scope, name) not in ("new", "soft"):

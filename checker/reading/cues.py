@@ -59,12 +59,14 @@ _QUALITIES = {
     "integer": r"integers?\b|整数",
     "real": r"\breal\b|实数",
 }
-_CLAUSE_END = r"[,，;；:：]|\band\b"
+_OF_MATRIX = r"(?:symmetric|positive[- ](?:semi|def)|spd\b|psd\b)"
+# "symmetric, positive definite" and "symmetric and positive definite" are one description.
+_CLAUSE_END = rf"(?:[,，;；:：]|\band\b)(?! ?{_OF_MATRIX}(?![^,.]*\s$))"
 _ENDS_DESCRIPTION = (
     r"(?:definite|symmetric|negative|positive|zero|vectors?|matri\w+|integers?|real|numbers?"
     r"|[量阵数的])\s*$"
 )
-_STARTS_DESCRIPTION = r"\s*(?:is|are|be|being|stays?|[都均]?[是为]|对称|正定|半正定|非|不)"
+_STARTS_DESCRIPTION = rf"\s*(?:is|are|be|being|stays?|,? ?{_OF_MATRIX}|[都均]?[是为]|对称|正定|半正定|非|不)"
 
 
 def last_sentence(prose: str) -> str:

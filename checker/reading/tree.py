@@ -37,6 +37,7 @@ class Node:
     start: int = field(default=0, compare=False)
     end: int = field(default=0, compare=False)
     _hash: int = field(default=0, init=False, compare=False, repr=False)
+    _names: frozenset[str] | None = field(default=None, init=False, compare=False, repr=False)
 
     def __hash__(self) -> int:
         if not self._hash:
@@ -80,11 +81,13 @@ class Node:
             yield node
             pending += node.args[::-1]
 
-    def names(self) -> set[str]:
-        nodes = [self]
-        for node in nodes:
-            nodes += node.args
-        return {node.text for node in nodes if node.op == "ref"}
+    def names(self) -> frozenset[str]:
+        if self._names is None:
+            nodes = [self]
+            for node in nodes:
+                nodes += node.args
+            self._names = frozenset(node.text for node in nodes if node.op == "ref")
+        return self._names
 
     def rewritten(self, rule: Callable[["Node"], "Node | None"]) -> "Node":
         """The tree with each outermost node that the rule answers for replaced by its answer."""

@@ -141,6 +141,11 @@ def test_asides(aside):
     [
         ("Take a symmetric ", " and a positive number.", {"symmetric"}),
         ("", " is positive definite.", {"definite"}),
+        ("Let ", " symmetric positive definite.", {"symmetric", "definite"}),
+        ("Let ", " be symmetric and positive definite.", {"symmetric", "definite"}),
+        ("Take ", ", symmetric, and ", {"symmetric"}),
+        ("Take a vector ", " and symmetric ", {"vector"}),
+        ("Take ", ", positive definite ", set()),
         ("设", " 非负，", {"nonnegative"}),
         ("The positive class has ", " samples.", set()),
     ],
