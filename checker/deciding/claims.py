@@ -58,7 +58,9 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
         it.doubts = [doubt for doubt in it.doubts if doubt.code != "special_cases"]
     if not it.scope.frozen or tables[1] - tables[0] & it.own.keys():
         _doubt_symbols(it, claim, left_tree, *tables)
-    return paired(it, values[0], claim.sign, values[1])
+    sides = paired(it, values[0], claim.sign, values[1])
+    it.scope.budget.spend(15 * (sides.left.size + sides.right.size))  # what building the terms took
+    return sides
 
 
 def _decimal(tree: Node) -> Node | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice, product
 from typing import Literal
@@ -12,12 +13,16 @@ from checker.deciding.axes import Layout
 from checker.deciding.draws import Style
 from checker.deciding.evaluate import Indices, evaluate
 from checker.deciding.terms import ONE, Term
-from checker.deciding.worlds import Number, World
+from checker.deciding.worlds import Number, World, exact
 
 Order = Literal["<", "=", ">"]
 _SATISFIED_BY = {"=": "=", "≤": "<=", "≥": ">=", "<": "<", ">": ">", "≠": "<>"}
 MAX_ASSIGNMENTS = 64
 _ROUGH = {"abs", "sqrt", "sign", "max", "min", "<", ">", "≤", "≥", "arctan"}
+_GRIDS = {
+    count: sorted({Fraction(n, d) for d in denominators for n in range(-reach * d, reach * d + 1)}, key=lambda x: (x.denominator, abs(x), -x))
+    for count, reach, denominators in ((1, 5, (3, 4, 10)), (2, 2, (2,)))
+}
 _VARIED: tuple[Style, ...] = ("plain", "wide", "edge", "narrow", "round", "edge")
 
 
@@ -99,6 +104,19 @@ def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool
             return Witness(world, indices, left, right)
         is_usable = is_usable or bool(found)
     return is_usable
+
+
+def search_grid(relation: Relation, start: World) -> Witness | None:
+    """An inequality in one or two numbers may fail at one round value alone, as (x + 1)² > 0 does."""
+    tables = sorted((table for table in relation.left.tables | relation.right.tables), key=lambda table: table.name)
+    if not 0 < len(tables) <= 2 or any(table.axes or not start.is_continuous(table) for table in tables):
+        return None
+    axes = [[value for value in _GRIDS[len(tables)] if table.domain.holds(value)] for table in tables]
+    for point in product(*axes):
+        moved = {(table, ()): exact(value) for table, value in zip(tables, point, strict=True)}
+        if isinstance(found := refute(relation, start.with_moved(dict(moved))), Witness):
+            return found
+    return None
 
 
 def search(relation: Relation, worlds: Iterable[World], wanted: int) -> Witness | bool:

@@ -8,7 +8,7 @@ from checker.deciding.compare import Relation, Witness, order, refute
 from checker.deciding.evaluate import evaluate
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Condition
-from checker.deciding.solve import SLACK, is_continuous, is_defined, solved
+from checker.deciding.solve import SLACK, is_defined, solved
 from checker.deciding.terms import ZERO, Term, fresh_variable, substituted
 from checker.deciding.worlds import World
 from checker.findings import Finding, FindingError
@@ -135,7 +135,7 @@ def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[T
     key, budget = tuple(equations), start.budget
     if key not in start.solutions:
         before = budget.left
-        movable = [table for table in tables if is_continuous(table, start)]
+        movable = [table for table in tables if start.is_continuous(table)]
         every = [[table for table in movable if table.name in names or table in it.own] for names in it.topic.unknowns]
         choices = [unknown for unknown in every if unknown and set(every[0]) <= set(unknown)]
         if all(any(table in unknown for unknown in every) for table in movable):

@@ -18,6 +18,8 @@ from checker.topics.meanings import filled
 
 def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
     left, right = statement.left[0], statement.right[0]
+    if left == number(0) and right.op in DERIVATIVES:
+        return judge_equation(scope, replace(statement, left=statement.right, right=statement.left))
     if starts_flow(scope, left, right):
         return Given("condition")
     if integrated := _integrated(scope, statement):

@@ -16,12 +16,13 @@ from checker.deciding.statements import Given, Statement, is_new_name, is_opaque
 from checker.deciding.trial import Outcome, check, unsure
 from checker.findings import Finding
 from checker.reading.chains import Chain, Row
-from checker.reading.cues import qualities
+from checker.reading.cues import last_sentence, qualities
 from checker.reading.cursor import UnreadError
 from checker.reading.rows import Trees, parse_row
 from checker.reading.tree import Node, number
 
 _EQUALS = ("=", "≡", ":=", "=:", "←")
+_AT_OPTIMUM = r"at (?:the|an?) (?:optim|M[LA]|m(?:ax|in)im|solution|stationary)|feasible|at convergence|agree on|最优(?:解|点|值)?(?:处|时)|收敛[时后]|驻点处|极值点处|可行"
 _DIRECTIONS = ({"<", "≤"}, {">", "≥"})
 
 
@@ -140,10 +141,20 @@ class _ChainJudge:
         else:
             link = self._later(row, left, right)
         if isinstance(link.result, Outcome) and link.claim:
+            link.result = self._unless_special(link.claim, link.result)
             link.conventions = fix_conventions(self.scope, link.claim, link.result)
         if not (isinstance(link.result, Outcome) and link.result.kind == "fails") and not link.carried:
             self.anchor, self.since = place, "="
         return link
+
+    def _unless_special(self, claim: Claim, outcome: Outcome) -> Outcome:
+        """The prose may put a step at the optimum, or in some other special case that no formula states."""
+        if outcome.kind != "fails" or outcome.conditional or self.scope.frozen or claim.left[0].op in DERIVATIVES:
+            return outcome
+        words = [_AT_OPTIMUM, self.scope.topics[0].special_cases if claim.stands_alone else ""]
+        sentence = last_sentence(self.prose)
+        is_special = any(pattern and re.search(pattern, sentence, re.IGNORECASE) for pattern in words)
+        return replace(outcome, kind="unsure", finding=Finding("holds_in_some")) if is_special else outcome
 
     def _statement(self, row: Row, left: tuple[Node, ...], right: tuple[Node, ...]) -> Statement:
         assert row.sign is not None

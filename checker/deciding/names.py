@@ -13,7 +13,7 @@ from checker.deciding.terms import ZERO, equal, pick
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, number, ref
-from checker.topics.meanings import SHORTHAND, Meaning, Topic
+from checker.topics.meanings import MATRIX_LETTERS, SHORTHAND, Meaning, Topic, entry_or_column
 
 if TYPE_CHECKING:
     from checker.deciding.interpret import Interpreter
@@ -64,6 +64,8 @@ def matches(it: "Interpreter", reference: Node) -> tuple[list[Match], list[Match
         known = [match for match in known if not match[1].misfit]
     elif (reference.text, 0) in it.scope.shapes and not reference.inputs:
         known = [match for match in known if not match[0].pattern.inputs]
+    if it.is_bounded(reference.text):
+        known = [match for match in known if not (match[0].table and match[0].table.domain.among)]  # after t > 0, t is no label
     is_count = reference.is_letter and reference.text in it.counts
     if is_count or any(reference.text in (name, time.text) for name, (time, _) in it.scope.flows.items()):
         known = []
@@ -115,12 +117,7 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         if meaning.choice and it.choose(meaning.choice, _OPT_IN[meaning.choice]) == "ignored":
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in matches(it, meaning.pattern)[1])
-        is_foreign = meaning.topic != it.topic.name and reference.text in it.topic.letters
-        is_rival = is_foreign and it.topic is not it.scope.topics[0]  # trying this topic means trying its letters
-        is_old = meaning.section != it.scope.section and not any(outer.section is not None for outer in it.expanding)
-        is_optional = not meaning.choice and not it.scope.frozen and (is_old or is_foreign or overrides)
-        is_optional = is_optional or (reference.is_letter and bool(meaning.pattern.subs) and not it.scope.frozen)
-        if is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")[:: -1 if is_rival else 1]) == "forgotten":
+        if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, overrides):
             continue
         try:
             value = _instance(it, reference, meaning, found, names)
@@ -134,6 +131,16 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             it.valued.add(latex(meaning.pattern))
         return _with_special_cases(it, reference, own[place], value, names)
     return None
+
+
+def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, overrides: bool) -> bool:
+    """Writers reuse a letter after a heading, or on turning to another topic, without saying so."""
+    if meaning.topic not in (it.topic.name, "general") and reference.text in it.topic.letters:
+        return it.choose("letters of other topics", ("forgotten", "kept")) == "forgotten"
+    is_old = meaning.section != it.scope.section and not any(outer.section is not None for outer in it.expanding)
+    has_lost_index = reference.is_letter and bool(meaning.pattern.subs)
+    is_optional = is_old or overrides or has_lost_index
+    return is_optional and it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten"
 
 
 def _with_special_cases(it: "Interpreter", reference: Node, match: Match, value: Tensor, names: Names) -> Tensor:
@@ -194,7 +201,7 @@ def _instance(it: "Interpreter", reference: Node, meaning: Meaning, found: Fit, 
     extra_subs = found.extra_subs
     dropped = [sub.text for sub in meaning.pattern.subs if not reference.subs and sub.text in "ijkn"]
     stacked = len(dropped) == 1 and dropped[0] not in names
-    if stacked and it.choose(f"bare {reference.text}", ("one entry", "all entries")) == "all entries":
+    if stacked and it.choose(f"bare {reference.text}", entry_or_column(it)) == "all entries":
         return it.stack(reference.with_slots(subs=(ref(dropped[0]),)), dropped[0], names)
     if meaning.table:
         value = symbols.table_value(it, meaning, inner, reference.text)
@@ -238,8 +245,7 @@ def _is_for_all_samples(it: "Interpreter", reference: Node, meaning: Meaning, fo
         return False
     if names.keys() & set("in"):
         it.doubt("sample_implied", name=latex(reference))
-    has_matrix = bool(it.mentioned & {"X", r"\Phi"})
-    return has_matrix and it.choose(f"bare {reference.text}", ("all entries", "one entry")) == "all entries"
+    return bool(it.mentioned & MATRIX_LETTERS) and it.choose(f"bare {reference.text}", entry_or_column(it)) == "all entries"
 
 
 def _body(it: "Interpreter", meaning: Meaning, names: Names) -> Tensor:

@@ -75,7 +75,8 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
         return all(unify(a, b, a.text in _indices(meaning)) for a, b in zip(mine.args, theirs.args, strict=True))
 
     if pattern.subs and not reference.subs:
-        if meaning.table or not all(sub.is_letter and (sub.text in _indices(meaning) or len(sub.text) > 1) for sub in pattern.subs):
+        may_drop = all(sub.is_letter and not is_label(sub) and (sub.text in _indices(meaning) or len(sub.text) > 1) for sub in pattern.subs)
+        if meaning.table or not may_drop or pattern.text in meaning.letters_used:
             return None
         misfit = 1
     elif len(reference.subs) < len(pattern.subs):

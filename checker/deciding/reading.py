@@ -58,6 +58,10 @@ class Reading:
                 self.forks.append((key, still_open))
         return self.choices[key]
 
+    def is_bounded(self, name: str) -> bool:
+        domain = self.scope.domains.get(name)
+        return domain is not None and (domain.low, domain.high) != (None, None)
+
     def announces(self, key: str) -> bool:
         return key in self.scope.allowed
 

@@ -18,11 +18,6 @@ _MAX_UNKNOWNS = 60
 _FAR = 40  # a coordinate beyond this is running off to infinity, as weights do on separable data
 
 
-def is_continuous(table: Table, world: World) -> bool:
-    domain = table.domain
-    return not (domain.among or domain.place_on or domain.integer or domain.matrix or table.name in world.ranges)
-
-
 def is_defined(equations: Sequence[Relation], world: World) -> bool:
     return _residuals(equations, world) is not None
 

@@ -11,6 +11,7 @@ from checker.deciding.terms import ONE, Term, add, equal, fn, mul, sum_over
 from checker.deciding.axes import ShapeError
 from checker.findings import FindingError
 from checker.reading.printing import latex
+from checker.reading.rows import template
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import UNSTATED, Domain, Meaning, Table
 
@@ -46,8 +47,8 @@ def table_value(it: "Interpreter", meaning: Meaning, names: Names, written: str)
     feature = names.get("i") if meaning.pattern.inputs else None
     if isinstance(feature, Deferred) and feature.node.text in it.topic.variables:
         raise ShapeError("index_twice", name=written)
-    axis_of = dict(zip(sorted(meaning.letters, key=_slot_order), table.axes, strict=True))
-    fixed = {letter: it.index(ref(letter), names, axis) for letter, axis in axis_of.items() if letter in meaning.pattern.names()}
+    axis_of = meaning.axis_of
+    fixed = {letter: it.index(template(letter), names, axis_of[letter]) for letter in meaning.written_letters}
     if len(set(fixed.values())) < len(fixed) and any(index.op == "var" for index in fixed.values()) and len(set(table.axes)) > 1:
         raise FindingError("index_roles_clash")
     open_letters = [letter for letter in meaning.letters if letter not in fixed]
@@ -60,10 +61,6 @@ def table_value(it: "Interpreter", meaning: Meaning, names: Names, written: str)
         return Term("cell", table, *(places[letter] for letter in axis_of))
 
     return Tensor(tuple(axis_of[letter] for letter in open_letters), cell)
-
-
-def _slot_order(letter: str) -> int:
-    return "tkijxyz".index(letter)
 
 
 def _register(it: "Interpreter", table: Table) -> None:

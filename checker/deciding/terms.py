@@ -27,7 +27,7 @@ from checker.findings import FindingError
 from checker.topics.meanings import Table
 
 BINDERS = frozenset(("sum", "prod", "max", "min", "integral", "det", "inverse"))
-MAX_SIZE = 200_000
+MAX_SIZE = 60_000
 _terms: "WeakValueDictionary[tuple[Any, ...], Term]" = WeakValueDictionary()
 _serial = count()
 _NOTHING: frozenset[Any] = frozenset()

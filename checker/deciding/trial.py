@@ -12,7 +12,7 @@ from flint import ctx
 from checker.deciding import conditions
 from checker.deciding.axes import ShapeError
 from checker.deciding.claims import DERIVATIVES, Claim, read_claim, settled
-from checker.deciding.compare import Relation, Witness, order, search
+from checker.deciding.compare import Relation, Witness, order, search, search_grid
 from checker.deciding.evaluate import PRECISION, evaluate
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Scope
@@ -144,6 +144,8 @@ def attempt(reading: Interpreter, claim: Claim, use_conditions: bool = False, se
             else:
                 worlds = (scope.world(relation.layout, *plan) for plan in relation.plan())
                 result = search(relation, worlds, relation.worlds_wanted)
+                if result is True and relation.sign != "=":
+                    result = search_grid(relation, scope.world(relation.layout, 0, "plain")) or True
             seen[key] = _outcome(result)
         return replace(seen[key], reading=reading, relation=relation, conditional=bool(equations))
     except FindingError as error:
@@ -225,6 +227,11 @@ def _is_declared(scope: Scope, name: str) -> bool:
     return all(axis[0] != "?" for shape in shapes for axis in shape) if shapes else name in scope.domains or name in "nNmdK"
 
 
+def _is_reversed(scope: Scope, relation: Relation) -> bool:
+    turned = replace(relation, left=relation.right, right=relation.left)
+    return search(turned, (scope.world(relation.layout, *plan) for plan in turned.plan()), turned.worlds_wanted) is True
+
+
 def _unstated_assumption(scope: Scope, outcome: Outcome) -> list[Finding]:
     """A step that holds once its undeclared symbols are positive, symmetric or sum to 1 may be meant so."""
     relation, reading = outcome.relation, outcome.reading
@@ -233,6 +240,7 @@ def _unstated_assumption(scope: Scope, outcome: Outcome) -> list[Finding]:
     tables = relation.left.tables | relation.right.tables
     undeclared = sorted(reading.own[table] for table in tables if not table.domain.stated and table.name not in reading.axes)
     worlds = (scope.world(relation.layout, seed, "tame") for seed in range(40))
-    if undeclared and search(relation, worlds, max(relation.worlds_wanted, 8)) is True:
+    is_loose_bound = relation.sign in "≤≥" and bool(undeclared) and len(tables & reading.own.keys()) > 2 and not _is_reversed(scope, relation)
+    if is_loose_bound or (undeclared and search(relation, worlds, max(relation.worlds_wanted, 8)) is True):
         return [Finding("needs_declaration", {"names": ", ".join(undeclared)})]
     return []

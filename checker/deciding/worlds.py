@@ -104,4 +104,12 @@ class World:
             return self.moved[table, indices]
         axis = domain.place_on or (table.axes[-1] if table.axes else "")
         value = drawn(self.seed, self.style, table.name, indices, domain, self.range_of(axis))
-        return value if type(value) is int else arb(value.numerator) / value.denominator
+        return exact(value)
+
+    def is_continuous(self, table: Table) -> bool:
+        domain = table.domain
+        return not (domain.among or domain.place_on or domain.integer or domain.matrix or table.name in self.ranges)
+
+
+def exact(value: Fraction | int) -> Number:
+    return int(value) if value.denominator == 1 else arb(value.numerator) / value.denominator

@@ -130,6 +130,7 @@ ENTROPY = Topic(
     idioms=(cardinality,),
     variables=AXES,
     conventions={("log", "base 2"): r"\bbits?\b|比特|base[- ]2|以 ?2 ?为底", ("log", "natural"): r"\bbits?\b|比特|\bnats?\b|natural log|自然对数"},
+    special_cases=r"independent|uniform|equally likely|deterministic|独立|均匀|等概率",
     sizes={"n": INPUT, "K": INPUT},
     equations=("P(x,y) = P(x) P(y)", "P(y|x) = P(y)", "P(x|y) = P(x)", "P(x) = Q(x)", "H(Y|X) = H(Y)"),
 )

@@ -4,7 +4,7 @@ import re
 
 from checker.reading.tree import Node
 from checker.topics.general import common
-from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, Topic, filled, free, means
+from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, Topic, entry_or_column, filled, free, means
 
 SAMPLE, FEATURE = "#sample", "#feature"
 WEIGHT_LETTERS = ("w", r"\omega", r"\theta", r"\beta", "W", r"\hat{w}", r"\hat{\theta}", r"\hat{\beta}", "w^{*}", r"\theta^{*}")
@@ -87,7 +87,7 @@ def _bias(reference: Node, reading: Chooser) -> Node | None:
 
 def _stacked_labels(reference: Node, reading: Chooser) -> Node | None:
     """Beside the matrix X or a transpose, y is the column of all labels."""
-    if reference.is_letter and reference.text in "yt" and reading.choose("y", ("one label", "column")) == "column":
+    if reference.is_letter and reference.text in "yt" and not reading.is_bounded(reference.text) and reading.choose("bare y", entry_or_column(reading)) == "all entries":
         return Node("stack", "", (filled(f"{reference.text}_i"), filled("i")))
     return None
 

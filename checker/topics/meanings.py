@@ -25,6 +25,10 @@ class Domain:
     matrix: Literal["", "symmetric", "definite"] = ""
     stated: bool = True  # False when nothing is known of the symbol, not even that it may be negative
 
+    def holds(self, value: Fraction) -> bool:
+        is_inside = (self.low is None or value > self.low) and (self.high is None or value < self.high)
+        return (is_inside or (self.closed and value in (self.low, self.high))) and not (self.nonzero and value == 0)
+
     def __hash__(self) -> int:
         return hash((self.among, self.sums_over, self.stated))  # fractions are slow to hash
 
@@ -67,6 +71,15 @@ class Meaning:
     serial: int = 0  # its place among the writer's definitions
 
     @cached_property
+    def axis_of(self) -> dict[str, str]:
+        """A table's axes come in the order iterate, class, sample, feature, input, label, whatever the pattern's."""
+        return dict(zip(sorted(self.letters, key="tkijxyz".index), self.table.axes if self.table else (), strict=True))
+
+    @cached_property
+    def written_letters(self) -> list[str]:
+        return [letter for letter in self.axis_of if letter in self.pattern.names()]
+
+    @cached_property
     def letters_used(self) -> frozenset[str]:
         return frozenset(self.letters).union(*(body.names() for body in self.bodies[:1]))
 
@@ -91,9 +104,19 @@ class Chooser(Protocol):
     mentioned: set[str]
     has_extended_vectors: bool
 
+    def is_bounded(self, name: str) -> bool: ...
+
     def announces(self, key: str) -> bool: ...
 
     def choose(self, key: str, options: Sequence[str]) -> str: ...
+
+
+MATRIX_LETTERS = frozenset(("X", r"\Phi"))
+
+
+def entry_or_column(reading: Chooser) -> tuple[str, ...]:
+    """What p is without its index. Beside the matrix of samples it is likelier to be the column of all p_i."""
+    return ("one entry", "all entries")[:: -1 if reading.mentioned & MATRIX_LETTERS else 1]
 
 
 Rule = Callable[[Node, Chooser], Node | None]
@@ -123,6 +146,7 @@ class Topic:
     conventions: Mapping[tuple[str, str], str] = field(default_factory=dict)  # choice, option → how a text says so
     equations: Sequence[str] = ()  # conditions that writers state without "let"
     unknowns: Sequence[Sequence[str]] = ()  # the tables that conditions are solved for, the likeliest set first
+    special_cases: str = ""  # a regular expression for words that single out a case of the topic
     landmarks: Sequence[Landmark] = ()
     entangled: bool = False  # its symbols are tied by equations that writers leave unsaid
 
