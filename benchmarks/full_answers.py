@@ -2,6 +2,7 @@
 
 `pytest exercises` runs in a fresh process, as a student starts it. The CPU time of one submission is that of
 a grader that has marked others before; each is respelled, so that no remembered mark can stand in for it.
+Rows that students have in common are read once, as in a real class.
 """
 
 import os
@@ -64,7 +65,8 @@ def main() -> None:
     exercises = load_course().exercises[:5]
     wall, cpu = zip(*(pytest_seconds([each.folder for each in exercises]) for _ in range(RUNS)), strict=True)
     print(
-        f"pytest exercises: {statistics.median(wall):.2f} s, {statistics.median(cpu):.2f} s of CPU (median of {RUNS})"
+        f"pytest exercises: {statistics.median(wall):.2f} s, {statistics.median(cpu):.2f} s of CPU"
+        f" (median of {RUNS})"
     )
     times = []
     for number in range(SUBMISSIONS + 1):

@@ -155,6 +155,7 @@ class Probe:
     def values_of_run(self, product: Node, start: int, stop: int) -> Values | None:
         """The values of some neighbouring factors of a product of vectors and matrices."""
         run = Node("mul", product.text[start : stop - 1], product.args[start:stop])
+        self.scope.budget.left = _OPERATIONS
         try:
             return self._first_entry(self.reading.value(run, self.reading.read[id(product)][2]))
         except (FindingError, KeyError):

@@ -114,8 +114,12 @@ class Work:
         self._strict = self.scope.copy()
         own = [meaning for meaning in self.meanings if not meaning.choice]
         restore(self.scope, own)
-        restore(
-            self._strict, (one for one in own if one.pattern.subs or one.pattern.text not in setting.letters)
+        new = [one for one in own if one.pattern.subs or one.pattern.text not in setting.letters]
+        restore(self._strict, new)
+        # Whether the steps were judged in narrower worlds than the statement's.
+        self._is_narrowed = new != own or (scope.domains, scope.guards) != (
+            self.scope.domains,
+            self.scope.guards,
         )
 
     def probe(self, tree: Node, choices: Mapping[str, str] | None = None) -> Probe:
@@ -137,11 +141,14 @@ class Work:
 
     def is_confirmed(self, stated: Node, line: Line, row: Probe) -> bool:
         """Whether the chain's own steps already show that the row equals the stated formula."""
-        wanted = self.setting.probe(stated)
-        if row.key != wanted.key or row.has_either_sign or self.scope.meanings != self._strict.meanings:
+        if row.has_either_sign or self._is_narrowed:
             return False
-        is_linked = all(verdict_of(link)[1].code == "holds" for link in line.links)
-        return is_linked and any(other is not row and other.tree == stated for other in line.read_rows)
+        places = [place for place, other in enumerate(line.rows) if other and other.tree == stated]
+        if not places:
+            return False
+        low, high = sorted((places[0], line.rows.index(row)))
+        steps = list(zip(line.signs, line.links, strict=True))[low:high]
+        return bool(steps) and all(sign in EQUALS and _holds_in_general(link) for sign, link in steps)
 
     def show(self, line: Line, row: Probe, claim: Claim, outcome: Outcome) -> None:
         """Put a comparison in place of the step that leads to the row, for the student to see."""
@@ -156,9 +163,8 @@ class Work:
             return
         if "wrong" not in line.verdicts or any(has_derivative(row, row.tree) for row in line.rows if row):
             return
-        if not any(row.is_constant for row in line.read_rows) and any(
-            size(row) > _REMARK_SIZE for row in line.read_rows
-        ):
+        is_long = any(size(row) > _REMARK_SIZE for row in line.read_rows)
+        if is_long and not any(row.is_constant for row in line.read_rows):
             return
         for link in line.links:
             if isinstance(link.result, Outcome) and link.result.kind == "fails":
@@ -171,6 +177,14 @@ class Work:
             for number, line in enumerate(self.lines)
             for place, link in enumerate(line.links)
         ]
+
+
+def _holds_in_general(link: Link) -> bool:
+    """Without a condition, a stated number or a wrong result."""
+    result = link.result
+    if not isinstance(result, Outcome) or result.kind != "holds" or result.reading is None:
+        return False
+    return not (result.conditional or result.carried or link.carried or result.reading.valued)
 
 
 def mended(answer: Answer, step: Step) -> Answer:
@@ -189,14 +203,12 @@ def mended(answer: Answer, step: Step) -> Answer:
 
 def _versions(stated: Probe, row: Probe) -> Iterator[Node]:
     """The stated formula in the row's letters; then as an entry, or a vector, with the row's indices."""
-    spelt = row.reading.spelt
-    tree = stated.tree.rewritten(
-        lambda node: (
-            replace(node, text=spelt[node.text])
-            if node.op == "ref" and not node.inputs and node.text in spelt
-            else None
-        )
-    )
+
+    def respelt(node: Node) -> Node | None:
+        letter = row.reading.spelt.get(node.text) if node.op == "ref" and not node.inputs else None
+        return replace(node, text=letter) if letter else None
+
+    tree = stated.tree.rewritten(respelt)
     yield tree
     if stated.tensor is None or row.tensor is None:
         return
