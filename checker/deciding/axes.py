@@ -45,7 +45,11 @@ class Axes:
     def match(self, one: str, other: str) -> None:
         """Join two axes of vectors or matrices, unless they are known to differ."""
         mine, theirs = self.add(one), self.add(other)
-        for is_rigid in (lambda name: name[0] == "#", lambda name: name[0] == "=", self.declared.__contains__):
+        for is_rigid in (
+            lambda name: name[0] == "#",
+            lambda name: name[0] == "=",
+            self.declared.__contains__,
+        ):
             if mine is not theirs and any(map(is_rigid, mine)) and any(map(is_rigid, theirs)):
                 raise ShapeError("lengths_differ")
         self.join(one, other)

@@ -3,7 +3,24 @@
 from collections.abc import Callable
 
 from checker.deciding.terms import (
-    BINDERS, MINUS_ONE, ONE, ZERO, Term, add, bind, div, equal, fn, fresh_variable, mul, neg, num, pick, power, sub, substituted,
+    BINDERS,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    bind,
+    div,
+    equal,
+    fn,
+    fresh_variable,
+    mul,
+    neg,
+    num,
+    pick,
+    power,
+    sub,
+    substituted,
 )
 from checker.findings import FindingError
 
@@ -45,7 +62,9 @@ def coincidence(pattern: Term, term: Term, bound: frozenset[int] = frozenset()) 
     if (pattern.op, pattern.data, len(pattern.args)) != (term.op, term.data, len(term.args)):
         return None
     if pattern.op == "cell":
-        differing = [(mine, theirs) for mine, theirs in zip(pattern.args, term.args, strict=True) if mine is not theirs]
+        differing = [
+            (mine, theirs) for mine, theirs in zip(pattern.args, term.args, strict=True) if mine is not theirs
+        ]
         is_free = not any((mine.free | theirs.free) & bound for mine, theirs in differing)
         return mul(*(equal(*pair) for pair in differing)) if is_free else None
     inside = bound | set(pattern.data) if pattern.op in BINDERS else bound
@@ -72,7 +91,9 @@ def _rule(term: Term, slope: Callable[[Term], Term]) -> Term:
         case "pow":
             base, exponent = args
             lowered = num(exponent.data - 1) if exponent.op == "num" else add(exponent, MINUS_ONE)
-            return add(mul(slope(base), exponent, power(base, lowered)), mul(slope(exponent), term, fn("log", base)))
+            return add(
+                mul(slope(base), exponent, power(base, lowered)), mul(slope(exponent), term, fn("log", base))
+            )
         case "fn" if term.data in _SLOPES:
             return mul(slope(args[0]), _SLOPES[term.data](args[0]))
         case "pick":

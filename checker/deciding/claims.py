@@ -1,7 +1,7 @@
 """A written relation under one reading → a relation between terms, and the reasons to doubt that reading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from checker.deciding.axes import ShapeError
@@ -9,7 +9,7 @@ from checker.deciding.compare import Relation
 from checker.deciding.interpret import Interpreter
 from checker.deciding.symbols import HIDDEN
 from checker.deciding.tensors import Tensor, entrywise, product, scalar
-from checker.deciding.terms import ONE, Term, mul, sub
+from checker.deciding.terms import Term, mul, sub
 from checker.findings import FindingError
 from checker.reading.tree import Node
 from checker.topics.meanings import Table
@@ -42,14 +42,22 @@ class Sides:
 
 def read_claim(it: Interpreter, claim: Claim) -> Sides:
     left_tree, right_tree = it.variant("left", claim.left), it.variant("right", claim.right)
-    has_decimals = any(node.op == "num" and "." in node.text for tree in (left_tree, right_tree) for node in tree.walk())
-    it.rounding = (has_decimals or claim.sign == "≈") and it.choose("decimals", ("exact", "rounded")) == "rounded"
-    it.may_count_bits = not it.scope.frozen and not right_tree.names() and (it.topic.name == "entropy" or it.announces("log"))
+    has_decimals = any(
+        node.op == "num" and "." in node.text for tree in (left_tree, right_tree) for node in tree.walk()
+    )
+    it.rounding = (has_decimals or claim.sign == "≈") and it.choose(
+        "decimals", ("exact", "rounded")
+    ) == "rounded"
+    it.may_count_bits = (
+        not it.scope.frozen and not right_tree.names() and (it.topic.name == "entropy" or it.announces("log"))
+    )
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):
         it.touched, it.valued = set(), set()
         values.append(_rounded(tree, claim.sign) if it.rounding and _decimal(tree) else it.value(tree, {}))
-        tables.append({table for table in it.touched if table.name not in it.axes and table.name[0] != HIDDEN})
+        tables.append(
+            {table for table in it.touched if table.name not in it.axes and table.name[0] != HIDDEN}
+        )
         valued.append(it.valued)
     it.rounding = False
     if valued[0] and valued[0] == valued[1]:
@@ -76,15 +84,23 @@ def _rounded(tree: Node, sign: str) -> Tensor:
     return scalar(Term("about", (Fraction(digits) * (-1 if tree.op == "neg" else 1), radius)))
 
 
-def _doubt_symbols(it: Interpreter, claim: Claim, left_tree: Node, left: set[Table], right: set[Table]) -> None:
+def _doubt_symbols(
+    it: Interpreter, claim: Claim, left_tree: Node, left: set[Table], right: set[Table]
+) -> None:
     """A symbol on one side only may stand in a relation that the writer left unsaid."""
     own = it.own.keys()
     is_worked_out = any(node.op in (*DERIVATIVES, "integral") for node in left_tree.walk())
-    is_worked_out = is_worked_out or any(it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref")
+    is_worked_out = is_worked_out or any(
+        it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref"
+    )
     vanished = sorted(it.own[table] for table in left - right if table in own)
     if appeared := sorted(it.own[table] for table in right - left if table in own):
         it.doubt("symbol_unknown", name=appeared[0])
-    elif vanished and claim.sign in "=≈" and (right - left or not right or (claim.stands_alone and not is_worked_out)):
+    elif (
+        vanished
+        and claim.sign in "=≈"
+        and (right - left or not right or (claim.stands_alone and not is_worked_out))
+    ):
         if not is_worked_out or right - left:
             it.doubt("symbol_unknown", name=vanished[0])
     elif claim.stands_alone and left and right and not left & right:
@@ -100,7 +116,9 @@ def paired(it: Interpreter, left: Tensor, sign: str, right: Tensor) -> Sides:
         probe = Tensor(table.axes, lambda *at: Term("cell", table, *at), is_row=True)
         form = product(it.axes, product(it.axes, probe, matrix), probe.transposed())
         return Sides(form.term, _DEFINITE[sign], Term("num", 0), ())
-    if left.rank != right.rank and any(side.at().tables if not side.rank else min(left.rank, right.rank) for side in (left, right)):
+    if left.rank != right.rank and any(
+        side.at().tables if not side.rank else min(left.rank, right.rank) for side in (left, right)
+    ):
         kinds = ("number", "vector", "matrix")
         raise ShapeError(f"{kinds[min(left.rank, 2)]}_equated_with_{kinds[min(right.rank, 2)]}")
     if max(left.rank, right.rank) == 2 and sign in "<>≤≥" and not min(left.rank, right.rank):
@@ -121,7 +139,9 @@ def settled(it: Interpreter, all_sides: Sequence[Sides]) -> list[Relation]:
     for letter in "nN":
         if letter in plain and letter not in it.axes and summed:
             it.axes.join(letter, summed[0])
-    is_written_out = any(highest > 1 for highest in it.axes.highest.values()) or bool(it.axes.from_zero & it.axes.highest.keys())
+    is_written_out = any(highest > 1 for highest in it.axes.highest.values()) or bool(
+        it.axes.from_zero & it.axes.highest.keys()
+    )
     layout = it.axes.layout(is_written_out and it.choose("length", ("any", "as written")) == "as written")
     relations = []
     for sides in all_sides:

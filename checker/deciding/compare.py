@@ -13,14 +13,18 @@ from checker.deciding.axes import Layout
 from checker.deciding.draws import Style
 from checker.deciding.evaluate import Indices, evaluate
 from checker.deciding.terms import ONE, Term
-from checker.deciding.worlds import Number, World, exact
+from checker.deciding.worlds import Cell, Number, World, exact
+from checker.topics.meanings import Table
 
 Order = Literal["<", "=", ">"]
 _SATISFIED_BY = {"=": "=", "≤": "<=", "≥": ">=", "<": "<", ">": ">", "≠": "<>"}
 MAX_ASSIGNMENTS = 64
 _ROUGH = {"abs", "sqrt", "sign", "max", "min", "<", ">", "≤", "≥", "arctan"}
 _GRIDS = {
-    count: sorted({Fraction(n, d) for d in denominators for n in range(-reach * d, reach * d + 1)}, key=lambda x: (x.denominator, abs(x), -x))
+    count: sorted(
+        {Fraction(n, d) for d in denominators for n in range(-reach * d, reach * d + 1)},
+        key=lambda x: (x.denominator, abs(x), -x),
+    )
     for count, reach, denominators in ((1, 5, (3, 4, 10)), (2, 2, (2,)))
 }
 _VARIED: tuple[Style, ...] = ("plain", "wide", "edge", "narrow", "round", "edge")
@@ -35,6 +39,10 @@ class Relation:
     layout: Layout
     guard: Term = ONE  # the relation is claimed only where this is 1
 
+    @property
+    def tables(self) -> frozenset[Table]:
+        return self.left.tables | self.right.tables
+
     @cached_property
     def _parts(self) -> list[Term]:
         return [part for side in (self.left, self.right) for part in side.walk()]
@@ -45,13 +53,15 @@ class Relation:
 
     @cached_property
     def worlds_wanted(self) -> int:
-        """Two smooth functions that agree at a few random points agree everywhere. Kinks and inequalities need more."""
-        if not self.left.tables | self.right.tables and not self.layout:
+        """Smooth functions that agree at random points are equal. Kinks and inequalities need more."""
+        if not self.tables and not self.layout:
             return 1
         if self.sign != "=":
             return 36
         is_rough = any(
-            part.op in _ROUGH or (part.op in ("fn", "test") and part.data in _ROUGH) or (part.op == "pow" and part.args[0].op == "pow")
+            part.op in _ROUGH
+            or (part.op in ("fn", "test") and part.data in _ROUGH)
+            or (part.op == "pow" and part.args[0].op == "pow")
             for part in self._parts
         )
         return 18 if is_rough else 4
@@ -61,7 +71,14 @@ class Relation:
         varied = self.worlds_wanted > 4
         for seed in range(self.worlds_wanted + 60):
             style = _VARIED[seed % 6] if varied and (self.sign != "=" or seed % 6 < 2) else "plain"
-            yield (seed + seed // 6, "tame" if seed > self.worlds_wanted + 30 else "narrow" if seed % 4 == 3 and seed > 8 and not varied else style)
+            yield (
+                seed + seed // 6,
+                "tame"
+                if seed > self.worlds_wanted + 30
+                else "narrow"
+                if seed % 4 == 3 and seed > 8 and not varied
+                else style,
+            )
 
     def assignments(self, world: World) -> Iterator[Indices]:
         values = product(*(world.range_of(axis) for _, axis in self.ranges))
@@ -95,7 +112,7 @@ def order(left: Number, right: Number, slack: float) -> Order | None:
 
 
 def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool:
-    """A witness against the relation; else True if it holds in this world, False if the world says nothing."""
+    """A witness against the relation; else True if it holds here, False if this world says nothing."""
     is_usable = False
     for indices in relation.assignments(world):
         left, right = evaluate(relation.left, world, indices), evaluate(relation.right, world, indices)
@@ -108,13 +125,15 @@ def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool
 
 def search_grid(relation: Relation, start: World) -> Witness | None:
     """An inequality in one or two numbers may fail at one round value alone, as (x + 1)² > 0 does."""
-    tables = sorted((table for table in relation.left.tables | relation.right.tables), key=lambda table: table.name)
+    tables = sorted(relation.tables, key=lambda table: table.name)
     if not 0 < len(tables) <= 2 or any(table.axes or not start.is_continuous(table) for table in tables):
         return None
     axes = [[value for value in _GRIDS[len(tables)] if table.domain.holds(value)] for table in tables]
     for point in product(*axes):
-        moved = {(table, ()): exact(value) for table, value in zip(tables, point, strict=True)}
-        if isinstance(found := refute(relation, start.with_moved(dict(moved))), Witness):
+        moved: dict[Cell, Number] = {
+            (table, ()): exact(value) for table, value in zip(tables, point, strict=True)
+        }
+        if isinstance(found := refute(relation, start.with_moved(moved)), Witness):
             return found
     return None
 

@@ -9,14 +9,12 @@ from checker.deciding.evaluate import evaluate
 from checker.deciding.interpret import Interpreter
 from checker.deciding.scope import Condition
 from checker.deciding.solve import SLACK, is_defined, solved
-from checker.deciding.terms import ZERO, Term, fresh_variable, substituted
+from checker.deciding.terms import ZERO, Term, substituted
 from checker.deciding.worlds import World
 from checker.findings import Finding, FindingError
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import Table, filled
 
-# Doubts about symbols that a condition settles by mentioning them.
-EXPLAINED = ("symbol_unknown", "sides_unrelated")
 _SMALL_WORLDS = (4, 10, 5, 16)  # seeds whose axes are short, since solving is dear
 CONSTANTS = ("C", "c")
 _ABSORBED = ("-A", "e^A", "e^{-A}", r"\log A", r"-\log A", "-e^A")
@@ -46,7 +44,10 @@ def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
     constant = next((name for name in CONSTANTS if any(table.name == name for table in known & tables)), None)
     if constant and it.choose("constant", ("the same", "constant_absorbs")) != "the same":
         changed = filled(it.choose("absorbed as", _ABSORBED), A=ref(constant))
-        left, right = (it.value(Node("let", "", (ref(constant), changed, side[0])), {}) for side in (claim.left, claim.right))
+        left, right = (
+            it.value(Node("let", "", (ref(constant), changed, side[0])), {})
+            for side in (claim.left, claim.right)
+        )
         sides = paired(it, left, claim.sign, right)
     return Assumed(sides, equations)
 
@@ -63,7 +64,9 @@ def _related(it: Interpreter, conditions: Sequence[Condition], tables: frozenset
             it.doubt("condition_unusable", line=str(condition.line))
     related: list[Sides] = []
     for _ in range(2):
-        related = [sides for sides in equations if not tables.isdisjoint(sides.left.tables | sides.right.tables)]
+        related = [
+            sides for sides in equations if not tables.isdisjoint(sides.left.tables | sides.right.tables)
+        ]
         tables = tables.union(*(sides.left.tables | sides.right.tables for sides in related))
     if not related:
         raise FindingError("conditions_unrelated")
@@ -72,7 +75,12 @@ def _related(it: Interpreter, conditions: Sequence[Condition], tables: frozenset
 
 def _equation(it: Interpreter, condition: Condition) -> Sides:
     sides = paired(it, it.value(condition.left, {}), "=", it.value(condition.right, {}))
-    is_summed = sides.right is ZERO and sides.left.op == "sum" and sides.left.args[0].op == "sum" and it.topic.variables
+    is_summed = (
+        sides.right is ZERO
+        and sides.left.op == "sum"
+        and sides.left.args[0].op == "sum"
+        and it.topic.variables
+    )
     if not is_summed or it.choose("a sum that is 0", ("as a whole", "zero_sum")) == "as a whole":
         return sides
     term = sides.left
@@ -105,7 +113,10 @@ def search(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
 
 def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -> Witness | Finding | bool:
     """A step that holds for some solutions only is neither right nor wrong."""
-    tables = sorted({t for equation in equations for t in equation.left.tables | equation.right.tables}, key=lambda table: table.name)
+    tables = sorted(
+        {t for equation in equations for t in equation.left.tables | equation.right.tables},
+        key=lambda table: table.name,
+    )
     is_small = not any(table.axes for table in tables) or all(table in it.own for table in tables)
     results: list[Witness | bool] = []
     failures = 0
@@ -118,7 +129,9 @@ def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
         failures += not result and is_defined(equations, _start(it, equations, seed))
         if len(results) == (6 if is_small else 2) or failures > 3 + len(results):
             break
-        if not is_small and (isinstance(result, Witness) or (not results and attempt >= (not it.topic.unknowns))):
+        if not is_small and (
+            isinstance(result, Witness) or (not results and attempt >= (not it.topic.unknowns))
+        ):
             break
     witnesses = [result for result in results if isinstance(result, Witness)]
     if witnesses:
@@ -130,17 +143,24 @@ def _start(it: Interpreter, equations: Sequence[Relation], seed: int) -> World:
     return it.scope.world(equations[0].layout, seed, "tame" if seed % 4 == 3 else "plain")
 
 
-def _solved_world(it: Interpreter, equations: Sequence[Relation], tables: list[Table], seed: int) -> World | None:
+def _solved_world(
+    it: Interpreter, equations: Sequence[Relation], tables: list[Table], seed: int
+) -> World | None:
     start = _start(it, equations, seed)
     key, budget = tuple(equations), start.budget
     if key not in start.solutions:
         before = budget.left
         movable = [table for table in tables if start.is_continuous(table)]
-        every = [[table for table in movable if table.name in names or table in it.own] for names in it.topic.unknowns]
+        every = [
+            [table for table in movable if table.name in names or table in it.own]
+            for names in it.topic.unknowns
+        ]
         choices = [unknown for unknown in every if unknown and set(every[0]) <= set(unknown)]
         if all(any(table in unknown for unknown in every) for table in movable):
             choices = []  # there are no data to hold still
-        worlds = (solved(equations, unknown, start) for unknown in dict.fromkeys(map(tuple, choices or [movable])))
+        worlds = (
+            solved(equations, unknown, start) for unknown in dict.fromkeys(map(tuple, choices or [movable]))
+        )
         start.solutions[key] = next(filter(None, worlds), None), before - budget.left
         budget.left = before
     world, cost = start.solutions[key]
@@ -152,4 +172,7 @@ def _is_vacuous(relation: Relation, world: World) -> bool:
     """After ∂L/∂w = 0, a gradient of either sign is 0. That shows nothing."""
     if ZERO in (relation.left, relation.right):
         return False
-    return all(order(evaluate(relation.left, world, indices), 0, SLACK) == "=" for indices in relation.assignments(world))
+    return all(
+        order(evaluate(relation.left, world, indices), 0, SLACK) == "="
+        for indices in relation.assignments(world)
+    )

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from checker.deciding.claims import Claim
 from checker.deciding.interpret import Interpreter
+from checker.deciding.outcome import Outcome
 from checker.deciding.scope import Scope
-from checker.deciding.trial import Outcome, check_one
+from checker.deciding.trial import check_one
 from checker.findings import Finding
 
 _GUESSED = "the topic's"
@@ -30,4 +31,7 @@ def fix_conventions(scope: Scope, claim: Claim, outcome: Outcome) -> list[Findin
 def _needs(reading: Interpreter, claim: Claim, key: str, options: Sequence[str]) -> bool:
     rivals = ({**reading.preset, key: option} for option in options if option != reading.choices[key])
     rows = claim.left[:1] + claim.right[:1]
-    return all(check_one(Interpreter(reading.scope, reading.topic, preset, rows), claim).kind == "fails" for preset in rivals)
+    return all(
+        check_one(Interpreter(reading.scope, reading.topic, preset, rows), claim).kind == "fails"
+        for preset in rivals
+    )

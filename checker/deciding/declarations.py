@@ -1,6 +1,5 @@
 """What a text says about its symbols: their ranges, and whether they are numbers, vectors or matrices."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
@@ -43,9 +42,19 @@ def declare_bound(scope: Scope, symbol: Node, sign: str, bound: Fraction) -> Non
     elif sign == "≠":
         domain = replace(domain, nonzero=True)
     elif sign in ">≥":
-        domain = replace(domain, low=bound, closed=sign == "≥", high=domain.high if (domain.high or bound + 1) > bound else None)
+        domain = replace(
+            domain,
+            low=bound,
+            closed=sign == "≥",
+            high=domain.high if (domain.high or bound + 1) > bound else None,
+        )
     elif sign in "<≤":
-        domain = replace(domain, high=bound, closed=sign == "≤", low=domain.low if domain.low is None or domain.low < bound else None)
+        domain = replace(
+            domain,
+            high=bound,
+            closed=sign == "≤",
+            low=domain.low if domain.low is None or domain.low < bound else None,
+        )
     scope.domains[symbol.text] = domain
 
 
@@ -55,20 +64,30 @@ def declare_member(scope: Scope, symbol: Node, space: Node) -> None:
     base = space.args[0].bare if space.op == "pow" else space
     values = [constant(item) for item in space.args] if space.op in ("set", "tuple") else []
     if base.op == "ref" and base.text.removesuffix("^{+}") in _REALS:
-        scope.domains[name] = replace(REAL, low=Fraction(0)) if base.text.endswith("+}") else scope.domains.get(name, REAL)
+        scope.domains[name] = (
+            replace(REAL, low=Fraction(0)) if base.text.endswith("+}") else scope.domains.get(name, REAL)
+        )
         scope.shapes[name, len(symbol.subs)] = _axes(space.args[1].bare) if space.op == "pow" else ()
     elif base.op == "ref" and base.text.removesuffix("^{+}") in _INTEGERS:
         scope.domains[name] = Domain(integer=True)
     elif space.op == "tuple" and len(values) == 2:
-        scope.domains[name] = Domain(low=values[0], high=values[1], closed=space.text == "[[", stated=values != [None, None])
-    elif space.op == "set" and values and all(value is not None and value.denominator == 1 for value in values):
+        scope.domains[name] = Domain(
+            low=values[0], high=values[1], closed=space.text == "[[", stated=values != [None, None]
+        )
+    elif (
+        space.op == "set" and values and all(value is not None and value.denominator == 1 for value in values)
+    ):
         scope.domains[name] = Domain(among=tuple(int(value or 0) for value in values))
 
 
 def _axes(size: Node) -> tuple[str, ...]:
     sizes = size.args if size.op == "mul" and size.text == "·" else (size,)
     return tuple(
-        f"={part.text}" if part.op == "num" and part.text.isdigit() else part.text if part.is_letter else "?" + "".join(sorted(part.names()))
+        f"={part.text}"
+        if part.op == "num" and part.text.isdigit()
+        else part.text
+        if part.is_letter
+        else "?" + "".join(sorted(part.names()))
         for part in (part.bare for part in sizes)
     )
 
@@ -78,12 +97,18 @@ def declare_qualities(scope: Scope, symbol: Node, qualities: set[str]) -> None:
     name, key = symbol.text, (symbol.text, len(symbol.subs))
     domain = scope.domains.get(name, REAL)
     if qualities & {"definite", "semidefinite", "symmetric"}:
-        scope.domains[name] = Domain(matrix="symmetric" if qualities <= {"symmetric", "matrix", "real"} else "definite")
+        scope.domains[name] = Domain(
+            matrix="symmetric" if qualities <= {"symmetric", "matrix", "real"} else "definite"
+        )
         scope.shapes.setdefault(key, (f"?{name}", f"?{name}"))
     elif qualities & {"positive", "nonnegative"} and domain.low is None:
-        scope.domains[name] = replace(domain, low=Fraction(0), closed="positive" not in qualities, integer="integer" in qualities)
+        scope.domains[name] = replace(
+            domain, low=Fraction(0), closed="positive" not in qualities, integer="integer" in qualities
+        )
     elif qualities & {"nonzero", "real", "integer"}:
-        scope.domains[name] = replace(domain, nonzero=domain.nonzero or "nonzero" in qualities, integer="integer" in qualities)
+        scope.domains[name] = replace(
+            domain, nonzero=domain.nonzero or "nonzero" in qualities, integer="integer" in qualities
+        )
     if qualities & {"vector", "matrix"} and not symbol.inputs:
         scope.shapes.setdefault(key, _guessed(name, "matrix" in qualities))
 
@@ -96,24 +121,11 @@ def _is_capital(name: str) -> bool:
     return name.lstrip("\\")[0].isupper() and name != "I"
 
 
-def guess_shapes(scope: Scope, trees: Iterable[Node]) -> None:
-    """Whatever is transposed, inverted as a capital, or multiplied by such a thing, is a vector or matrix."""
-
-    def note(node: Node) -> bool:
-        if node.bare.op in ("add", "neg"):
-            return any([note(arg) for arg in node.bare.args])  # noqa: C419 (every term is noted)
-        if node.bare.op == "mul":
-            return any([note(arg) for arg in node.bare.args if arg is node.bare.args[-1] or _is_capital(arg.text or "x")])  # noqa: C419
-        symbol = as_reference(node)
-        if symbol is None or symbol.inputs or symbol.text == "I" or scope.shapes.get((symbol.text, len(symbol.subs))) == ():
-            return False
-        if not any(name == symbol.text and shape and shape[0][0] != "?" for (name, _), shape in scope.shapes.items()):
-            scope.shapes.setdefault((symbol.text, len(symbol.subs)), _guessed(symbol.text, _is_capital(symbol.text)))
-        return True
-
-    for node in (node for tree in trees for node in tree.walk()):
+def guess_shapes(scope: Scope, tree: Node) -> None:
+    """Whatever is transposed, has a norm, or is multiplied by a transpose, is a vector or matrix."""
+    for node in tree.walk():
         if node.op in ("transpose", "norm") or (node.op == "fn" and node.text in ("trace", "det")):
-            note(node.args[0])
+            _note_shaped(scope, node.args[0])
         elif node.op == "mul":
             expects_more = False
             for factor in node.args:
@@ -122,5 +134,18 @@ def guess_shapes(scope: Scope, trees: Iterable[Node]) -> None:
                 elif expects_more and factor.bare.op in ("ref", "add", "pow"):
                     inverted = factor.op == "pow" and constant(factor.args[1]) == -1
                     symbol = factor.args[0] if inverted else factor
-                    note(symbol)
+                    _note_shaped(scope, symbol)
                     expects_more = inverted or (symbol.op == "ref" and _is_capital(symbol.text))
+
+
+def _note_shaped(scope: Scope, node: Node) -> None:
+    node = node.bare
+    if node.op in ("add", "neg", "mul"):
+        for arg in node.args:
+            if node.op != "mul" or arg is node.args[-1] or _is_capital(arg.text or "x"):
+                _note_shaped(scope, arg)
+    elif (symbol := as_reference(node)) and not symbol.inputs and symbol.text != "I":
+        shapes = (shape for (name, _), shape in scope.shapes.items() if name == symbol.text)
+        if not any(shape and shape[0][0] != "?" for shape in shapes):
+            guess = _guessed(symbol.text, _is_capital(symbol.text))
+            scope.shapes.setdefault((symbol.text, len(symbol.subs)), guess)

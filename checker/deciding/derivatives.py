@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from checker.deciding.calculus import coincidence, derivative
-from checker.deciding.names import from_writer, key_of, matches
+from checker.deciding.lookup import own_matches, topic_matches
+from checker.deciding.names import from_writer
 from checker.deciding.patterns import differential_name
 from checker.deciding.reading import Names
 from checker.deciding.tensors import Tensor
@@ -31,7 +32,7 @@ def differentiated(it: "Interpreter", node: Node, names: Names) -> Tensor:
         function = Node("derivative", "", (function, *variables[:-1]))
     variable = variables[-1].bare
     if result := result_name(function, variable):
-        stated = from_writer(it, result, matches(it, result)[0], names)
+        stated = from_writer(it, result, own_matches(it, result), names)
         if stated is not None:
             return stated
     target = variable.args[0] if variable.op == "transpose" else variable
@@ -77,7 +78,13 @@ def as_partial(it: "Interpreter", node: Node, names: Names) -> Node:
     variable = node.args[1] if node.args[1:] else _variable(it, function, names)
     point = function.inputs[0] if function.is_call else variable
     # In ∇_w L(w + δ) and ∇_w L(w^{(t)}) the subscript names the slot, and the argument is the point.
-    names_slot = variable.is_letter and variable.text in point.names() and point.op != "mul" and function.op == "ref" and variable not in function.inputs
+    names_slot = (
+        variable.is_letter
+        and variable.text in point.names()
+        and point.op != "mul"
+        and function.op == "ref"
+        and variable not in function.inputs
+    )
     if variable != _POINT and not (function.is_call and names_slot):
         return Node("derivative", "", (function, *[variable] * order))
     moved = function.with_slots(inputs=(_POINT, *function.inputs[1:]))
@@ -87,18 +94,32 @@ def as_partial(it: "Interpreter", node: Node, names: Names) -> Node:
 def _variable(it: "Interpreter", function: Node, names: Names) -> Node:
     """What a bare ∇ or prime differentiates by."""
     weights = it.topic.spellings[0] if "w" in it.topic.meanings and it.topic.spellings else ()
-    meaning = next((m for group in matches(it, function) for m, _ in group), None) if function.op == "ref" else None
+    fitting = own_matches(it, function) + topic_matches(it, function) if function.op == "ref" else []
+    meaning = fitting[0].meaning if fitting else None
     if function.is_call:
         slots = meaning.pattern.inputs if meaning else ()
-        plain = [node for node in function.inputs if node.is_letter and (node.text in weights or node in slots or not slots)]
-        return next((node for node in plain if node.text in weights), function.inputs[0] if function.inputs[0] in plain else _POINT)
+        plain = [
+            node
+            for node in function.inputs
+            if node.is_letter and (node.text in weights or node in slots or not slots)
+        ]
+        return next(
+            (node for node in plain if node.text in weights),
+            function.inputs[0] if function.inputs[0] in plain else _POINT,
+        )
     letters = free_names(function)
     if function.op == "ref":
         if function.text in it.scope.flows:
             return it.scope.flows[function.text][0]
         if meaning:
-            letters = {node.text for node in meaning.pattern.inputs if node.is_letter} or set(meaning.letters_used)
-    candidates = [letter for letter in (*weights[:4], *_USUAL_VARIABLES) if letter in letters] or sorted(letters) or ["x"]
+            letters = {node.text for node in meaning.pattern.inputs if node.is_letter} or set(
+                meaning.letters_used
+            )
+    candidates = (
+        [letter for letter in (*weights[:4], *_USUAL_VARIABLES) if letter in letters]
+        or sorted(letters)
+        or ["x"]
+    )
     return ref(it.choose(f"variable of {latex(function)}", list(dict.fromkeys([*candidates, *weights[:1]]))))
 
 
@@ -110,7 +131,11 @@ def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_r
     if not sample.tables:
         raise FindingError("not_a_variable", name=latex(variable))
     whole = value.at(*(fresh_variable() for _ in value.axes))
-    flows = [(it.value(ref(name), {}).term, it.value(rate, {}).term) for name, (time, rate) in it.scope.flows.items() if time == variable]
+    flows = [
+        (it.value(ref(name), {}).term, it.value(rate, {}).term)
+        for name, (time, rate) in it.scope.flows.items()
+        if time == variable
+    ]
     if sample.op == "cell":
         is_clear = sample.data in whole.tables or bool(flows)
     else:  # by a defined quantity, which is clear only if the function is written wholly in terms of it
@@ -136,6 +161,10 @@ def with_differentials(it: "Interpreter", node: Node) -> Node:
     for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
         name = differential_name(first, second)
         if name and (by or it.scope.definitions(name)):
-            args = (*node.args[:place], Node("derivative", "", (second, by)) if by else name, *node.args[place + 2 :])
+            args = (
+                *node.args[:place],
+                Node("derivative", "", (second, by)) if by else name,
+                *node.args[place + 2 :],
+            )
             return Node("mul", node.text[1:], args) if args[1:] else args[0]
     return node

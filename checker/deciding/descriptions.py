@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from checker.deciding.claims import DERIVATIVES, Claim
+from checker.deciding.outcome import Outcome
 from checker.deciding.scope import Scope
 from checker.deciding.statements import Statement, weights_letter
-from checker.deciding.trial import Outcome, check
+from checker.deciding.trial import check
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import RESCALINGS, filled
 
@@ -15,7 +16,7 @@ _SLOPES = {"g": ("1", r"gradient|梯度"), "H": ("2", r"Hessian|海[森塞赛]|�
 
 
 def judge_description(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
-    """None if the prose says nothing that can be checked, and then the definition stands as the writer's choice."""
+    """None if the prose says nothing that can be checked. The definition is then the writer's choice."""
     if any(node.op in DERIVATIVES for node in statement.right[0].walk()):
         return None
     return _slope(scope, name, statement) or _landmark(scope, name, statement)
@@ -26,7 +27,12 @@ def _slope(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
     order, words = _SLOPES.get(stem, ("", ""))
     if not order or name.subs or not re.search(words, statement.prose, re.IGNORECASE):
         return None
-    stated = [m for letter in _OBJECTIVES for m in scope.meanings.get(letter + name.text[len(stem) :], []) if m.pattern.inputs and not m.choice]
+    stated = [
+        m
+        for letter in _OBJECTIVES
+        for m in scope.meanings.get(letter + name.text[len(stem) :], [])
+        if m.pattern.inputs and not m.choice
+    ]
     if not stated:
         return None
     objective = max(stated, key=lambda meaning: meaning.serial).pattern
@@ -36,7 +42,10 @@ def _slope(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
         return None
     outcome = check(scope, Claim((slope,), "=", statement.right), use_conditions=False)
     if outcome.kind == "fails":
-        rescaled = (Claim((Node("nabla", order, (filled(change, A=objective), variable)),), "=", statement.right) for change in RESCALINGS)
+        rescaled = (
+            Claim((Node("nabla", order, (filled(change, A=objective), variable)),), "=", statement.right)
+            for change in RESCALINGS
+        )
         if any(check(scope, claim, use_conditions=False, oddity=1).kind == "holds" for claim in rescaled):
             return None
     return None if outcome.kind == "unsure" else outcome
@@ -45,15 +54,17 @@ def _slope(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
 def _landmark(scope: Scope, name: Node, statement: Statement) -> Outcome | None:
     """One of the topic's own quantities, which is right in any of its conventions."""
     topic, names = scope.topics[0], statement.right[0].names()
+    letter = weights_letter(scope, statement.right[0])
     for landmark in topic.landmarks:
-        if not (re.search(landmark.words, statement.prose, re.IGNORECASE) and names & landmark.symbols) or name.text in topic.ruled:
+        is_named = re.search(landmark.words, statement.prose, re.IGNORECASE) and names & landmark.symbols
+        if not is_named or name.text in topic.ruled:
             continue
-        letter = weights_letter(scope, statement.right[0])
         pinned = replace(scope, allowed=scope.allowed | dict(landmark.pinned))
         outcomes = []
         for form in landmark.forms:
-            spelt = filled(form).rewritten(lambda node, letter=letter: ref(letter, node.subs) if node.text == "w" else None)
-            outcomes.append(check(pinned, Claim((spelt,), "=", statement.right), use_conditions=False, oddity=1))
+            spelt = filled(form).rewritten(lambda node: ref(letter, node.subs) if node.text == "w" else None)
+            claim = Claim((spelt,), "=", statement.right)
+            outcomes.append(check(pinned, claim, use_conditions=False, oddity=1))
             if outcomes[-1].kind != "fails":
                 return None
         relation = outcomes[0].relation

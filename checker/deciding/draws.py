@@ -16,18 +16,24 @@ _SCALES = {"wide": Fraction(6), "narrow": Fraction(1, 16)}
 
 
 @lru_cache(maxsize=50_000)
-def drawn(seed: int, style: Style, name: str, indices: tuple[int, ...], domain: Domain, places: range) -> Fraction | int:
+def drawn(
+    seed: int, style: Style, name: str, indices: tuple[int, ...], domain: Domain, places: range
+) -> Fraction | int:
     """`places` is the range of the table's last axis or, for a label, of the classes."""
     draw = _random(seed, style, name, indices)
     if choices := domain.among or (domain.place_on and places):
-        turn = seed + sum(indices) if sum(indices) < 3 else draw  # the first samples differ, so both labels occur
+        turn = (
+            seed + sum(indices) if sum(indices) < 3 else draw
+        )  # the first samples differ, so both labels occur
         return int(choices[turn % len(choices)])
     if domain.integer:
         low = floor(domain.low) + (not domain.closed) if domain.low is not None else 1
         high = ceil(domain.high) - (not domain.closed) if domain.high is not None else low + 5
         return low + draw % max(high - low + 1, 1)
     if domain.sums_over:
-        return 1 + draw % 4 if style in ("round", "edge") else (1 + draw % 61) ** (3 if style == "wide" else 1)
+        return (
+            1 + draw % 4 if style in ("round", "edge") else (1 + draw % 61) ** (3 if style == "wide" else 1)
+        )
     if domain.matrix == "definite":  # a dominant diagonal makes it so
         entry = Fraction(draw % 3 - 1) if style == "round" else Fraction(draw % 127 - 63, 64)
         value = entry + (len(places) + 1) * (indices[-1] == indices[-2])
@@ -57,7 +63,9 @@ def _between(seed: int, style: Style, domain: Domain, draw: int) -> Fraction:
         share = Fraction((5, 2, 8, 4)[draw % 4], 10) if is_round else Fraction(1 + draw % 508, 509)
         share = {"narrow": share**4, "wide": 1 - share**4}.get(style, share)
         return domain.low + (domain.high - domain.low) * share
-    size = Fraction(1 + draw // 2 % (2 + seed // 3)) if is_round else Fraction(37 + 2 * (draw // 2 % 480), 512)
+    size = (
+        Fraction(1 + draw // 2 % (2 + seed // 3)) if is_round else Fraction(37 + 2 * (draw // 2 % 480), 512)
+    )
     size *= _SCALES.get(style, 1)
     if domain.low is not None:
         return domain.low + size

@@ -21,8 +21,19 @@ _USUAL_LENGTH = 3
 _INTEGRATING = "∫"
 _LARGEST_EXPONENT = 10**7
 _METHODS = {"arctan": "atan", "sign": "sgn", "abs": "__abs__"}
-_CONSTANTS: dict[str, Callable[[], Number]] = {"pi": arb.pi, "infinity": arb.pos_inf, "undefined": lambda: NAN}
-_TESTS = {"=": operator.eq, "≠": operator.ne, "<": operator.lt, ">": operator.gt, "≤": operator.le, "≥": operator.ge}
+_CONSTANTS: dict[str, Callable[[], Number]] = {
+    "pi": arb.pi,
+    "infinity": arb.pos_inf,
+    "undefined": lambda: NAN,
+}
+_TESTS = {
+    "=": operator.eq,
+    "≠": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "≤": operator.le,
+    "≥": operator.ge,
+}
 
 
 def evaluate(term: Term, world: World, indices: Indices) -> Number:
@@ -42,7 +53,7 @@ def _compiled(term: Term) -> Run:
 
 
 def _remembered(run: Run, term: Term) -> Run:
-    """A world works out a term once for each value of its free indices. The variable of an integral is no index."""
+    """A world works out a term once for each value of its free indices, except under an integral."""
     free = tuple(term.free)
     place = operator.itemgetter(*free or [None])
 
@@ -82,7 +93,9 @@ def _whole(value: Number) -> int:
 
 
 def _cell(table: Table, *places: Run) -> Run:
-    return lambda world, indices: world.value(table, tuple([_whole(place(world, indices)) for place in places]))
+    return lambda world, indices: world.value(
+        table, tuple([_whole(place(world, indices)) for place in places])
+    )
 
 
 def _add(_: None, first: Run, *others: Run) -> Run:
@@ -136,7 +149,9 @@ def _function(name: str, *argument: Run) -> Run:
 def _test(sign: str, left: Run, right: Run) -> Run:
     def run(world: World, indices: Indices) -> Number:
         gap = left(world, indices) - right(world, indices)
-        return int(_TESTS[sign](0 if type(gap) is not int and gap.is_finite() and gap.contains(0) else gap, 0))
+        return int(
+            _TESTS[sign](0 if type(gap) is not int and gap.is_finite() and gap.contains(0) else gap, 0)
+        )
 
     return run
 
@@ -162,11 +177,20 @@ def _matrix(variables: tuple[int, int], entry: Run, low: Run, high: Run, *wanted
         places = range(_whole(low(world, indices)), _whole(high(world, indices)) + 1)
         if len(places) > 2 * _USUAL_LENGTH:
             world.budget.spend(len(places) ** 3)
-        matrix = arb_mat([[entry(world, indices | dict(zip(variables, (i, j), strict=True))) for j in places] for i in places])
+        matrix = arb_mat(
+            [
+                [entry(world, indices | dict(zip(variables, (i, j), strict=True))) for j in places]
+                for i in places
+            ]
+        )
         if not wanted:
             return matrix.det()
         row, column = (_whole(place(world, indices)) - places[0] for place in wanted)
-        return matrix.inv(nonstop=True)[row, column] if 0 <= min(row, column) <= max(row, column) < len(places) else NAN
+        return (
+            matrix.inv(nonstop=True)[row, column]
+            if 0 <= min(row, column) <= max(row, column) < len(places)
+            else NAN
+        )
 
     return run
 
@@ -194,7 +218,10 @@ def _integral(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
             else:  # u/(1-u) carries (0, 1) to the right half-line, and 1 - 1/u to the left
                 right, left = not last.is_finite(), not first.is_finite()
                 origin = 0 if right and left else first if right else last
-                x, stretch = origin + right * u / (1 - u) + left * (1 - 1 / u), right / (1 - u) ** 2 + left / u**2
+                x, stretch = (
+                    origin + right * u / (1 - u) + left * (1 - 1 / u),
+                    right / (1 - u) ** 2 + left / u**2,
+                )
             values.append(body(world, indices | {variables[0]: x, _INTEGRATING: 1}) * stretch * weight)
         fine = sum(values)
         error = abs(fine - 2 * sum(values[::2])) + 100 * (abs(values[0]) + abs(values[-1])) + arb(10) ** -18
@@ -213,10 +240,14 @@ _COMPILERS: dict[str, Callable[..., Run]] = {
     "add": _add,
     "mul": _mul,
     "div": lambda _, above, below: lambda world, indices: arb(above(world, indices)) / below(world, indices),
-    "pow": lambda _, base, exponent: lambda world, indices: _power(base(world, indices), exponent(world, indices)),
+    "pow": lambda _, base, exponent: (
+        lambda world, indices: _power(base(world, indices), exponent(world, indices))
+    ),
     "fn": _function,
     "test": _test,
-    "pick": lambda _, test, then, otherwise: lambda world, indices: (then if test(world, indices) else otherwise)(world, indices),
+    "pick": lambda _, test, then, otherwise: (
+        lambda world, indices: (then if test(world, indices) else otherwise)(world, indices)
+    ),
     "sum": _fold(sum),
     "prod": _fold(lambda values: reduce(operator.mul, values, arb(1))),
     "max": _fold(lambda values: reduce(arb.max, map(arb, values)) if values else NAN),

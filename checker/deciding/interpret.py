@@ -13,7 +13,21 @@ from checker.deciding.patterns import as_reference
 from checker.deciding.reading import USUAL_INDICES, Deferred, Names, Reading
 from checker.deciding.tensors import Tensor, chained, entrywise, identity, inner, scalar, square, total
 from checker.deciding.terms import (
-    MINUS_ONE, ONE, ZERO, Term, add, div, equal, fn, fresh_variable, mul, neg, num, pick, power, sub, substituted, sum_over,
+    MINUS_ONE,
+    ONE,
+    Term,
+    add,
+    div,
+    fn,
+    fresh_variable,
+    mul,
+    neg,
+    num,
+    pick,
+    power,
+    sub,
+    substituted,
+    sum_over,
 )
 from checker.findings import FindingError
 from checker.reading.printing import latex
@@ -41,7 +55,9 @@ class Interpreter(Reading):
                 return scalar(self._number(node.text))
             case "group":
                 return self.value(args[0], names)
-            case "add" | "mul" if any(arg.bare.op == "dots" or arg.args[:1] == (Node("dots"),) for arg in args):
+            case "add" | "mul" if any(
+                arg.bare.op == "dots" or arg.args[:1] == (Node("dots"),) for arg in args
+            ):
                 return self.value(series.without_dots(node), names)
             case "add":
                 return self._sum([self.value(arg, names) for arg in args])
@@ -58,7 +74,9 @@ class Interpreter(Reading):
                 return self._power(self.value(args[0], names), self.value(args[1], names))
             case "transpose":
                 operand = self.value(args[0], names)
-                if not operand.rank and any(latex(name) in self.preset for name in filter(None, map(self.reference, args))):
+                if not operand.rank and any(
+                    latex(name) in self.preset for name in filter(None, map(self.reference, args))
+                ):
                     raise ShapeError("not_a_vector")
                 if not operand.rank and "T" in self.mentioned:
                     return self._power(operand, self.value(ref("T"), names))
@@ -96,7 +114,12 @@ class Interpreter(Reading):
         if node.op not in ("ref", "pow"):
             return None
         reference = as_reference(node, indexed_above=bool(self.topic.spellings) or self.topic.entangled)
-        may_be_power = node.op == "pow" and reference and not self.topic.spellings and not node.args[1].names() & set("ij")
+        may_be_power = (
+            node.op == "pow"
+            and reference
+            and not self.topic.spellings
+            and not node.args[1].names() & set("ij")
+        )
         if may_be_power and self.choose(latex(node), ("index", "power")) == "power":
             return None
         return reference
@@ -125,7 +148,11 @@ class Interpreter(Reading):
         if node.bare.is_letter and node.bare.text in names:
             index = self.force(names[node.bare.text], axis).term
         else:
-            letters = {part.text for part in node.walk() if part.is_letter and not part.text.isupper() and "{" not in part.text} & free_names(node)
+            letters = {
+                part.text
+                for part in node.walk()
+                if part.is_letter and not part.text.isupper() and "{" not in part.text
+            } & free_names(node)
             letters -= self.counts | self.indices | ({"y"} & self.topic.meanings.keys())
             self.indices |= letters
             outer, self.is_reading_index = self.is_reading_index, True
@@ -158,14 +185,25 @@ class Interpreter(Reading):
             raise FindingError("no_value", part=latex(relation))
         left, right = relation.args
         if left.op == "rel":  # a < b < c
-            return mul(self.test(left, names), self.test(Node("rel", relation.text, (left.args[1], right)), names))
+            return mul(
+                self.test(left, names), self.test(Node("rel", relation.text, (left.args[1], right)), names)
+            )
         read = self.index if relation.text in "=≠" else lambda node, names: self.value(node, names).term
         one, other = read(left, names), read(right, names)
         for index, partner in ((one, other), (other, one)):
-            axis = self.axis_of.get(partner.data) if partner.op == "var" else partner.op == "cell" and partner.data.domain.place_on
+            axis = (
+                self.axis_of.get(partner.data)
+                if partner.op == "var"
+                else partner.op == "cell" and partner.data.domain.place_on
+            )
             if axis:
                 self.runs_along(index, axis)
-            if index.op == "cell" and index.data in self.own and relation.text in "=≠" and not index.data.domain.among:
+            if (
+                index.op == "cell"
+                and index.data in self.own
+                and relation.text in "=≠"
+                and not index.data.domain.among
+            ):
                 self.doubt("meaning_guessed", name=self.own[index.data])
         return Term("test", relation.text, one, other)
 
@@ -186,7 +224,11 @@ class Interpreter(Reading):
         """A function whose name is a word takes the next factor, as in logit p."""
         for place, (word, argument) in enumerate(pairwise(product.args)):
             if word.is_letter and word.text.startswith(r"\mathrm") and self.scope.is_function(word):
-                args = (*product.args[:place], word.with_slots(inputs=(argument.bare,)), *product.args[place + 2 :])
+                args = (
+                    *product.args[:place],
+                    word.with_slots(inputs=(argument.bare,)),
+                    *product.args[place + 2 :],
+                )
                 return replace(product, text=product.text[:place] + product.text[place + 1 :], args=args)
         return product
 
@@ -200,7 +242,11 @@ class Interpreter(Reading):
         previous = scalar(ONE)
         for gap, factor in zip(" " + node.text, node.args, strict=True):
             value = self.value(factor, names)
-            columns = bool(shaped) and shaped[-1].rank == value.rank == 1 and not (value.is_row or shaped[-1].is_row)
+            columns = (
+                bool(shaped)
+                and shaped[-1].rank == value.rank == 1
+                and not (value.is_row or shaped[-1].is_row)
+            )
             if not value.rank:
                 numbers.append(value.at())
             elif (shaped and gap == "⊙") or (columns and self._is_entrywise(shaped[-1], value)):
@@ -224,9 +270,9 @@ class Interpreter(Reading):
             if exponent.at() is MINUS_ONE:
                 return Tensor(base.axes, square(self.axes, "inverse", base))
             return chained(self.axes, [identity(base.axes[0]), *[base] * exponent.at().data])
-        if base.rank == 1 and not exponent.rank and exponent.at().data == 2:
-            if self.choose("a vector squared", ("entrywise", "its length")) == "its length":
-                return inner(self.axes, base, base)
+        is_squared = base.rank == 1 and not exponent.rank and exponent.at().data == 2
+        if is_squared and self.choose("a vector squared", ("entrywise", "its length")) == "its length":
+            return inner(self.axes, base, base)
         return entrywise(self.axes, power, base, exponent)
 
     def _function(self, node: Node, names: Names) -> Tensor:
@@ -234,7 +280,11 @@ class Interpreter(Reading):
         if name in ("max", "min") and argument.op in ("tuple", "set") and Node("dots") not in argument.args:
             sign = "≥" if name == "max" else "≤"
             items = [self.value(item, names) for item in argument.args]
-            return entrywise(self.axes, lambda *terms: reduce(lambda a, b: pick(Term("test", sign, a, b), a, b), terms), *items)
+            return entrywise(
+                self.axes,
+                lambda *terms: reduce(lambda a, b: pick(Term("test", sign, a, b), a, b), terms),
+                *items,
+            )
         value = self.value(argument, names)
         if name in ("exp", "log") and "#feature" in value.axes:
             raise ShapeError("not_a_scalar")  # a reading that leads here has taken a number for a vector
@@ -252,7 +302,11 @@ class Interpreter(Reading):
                 return scalar(value.term)
             case "arg":
                 raise FindingError("no_value", part=latex(node))
-            case "log" if self.may_count_bits and not node.args[1:] and self.choose("log", ("natural", "base 2")) == "base 2":
+            case "log" if (
+                self.may_count_bits
+                and not node.args[1:]
+                and self.choose("log", ("natural", "base 2")) == "base 2"
+            ):
                 return self._function(replace(node, text="log2"), names)
             case "log" | "lg" | "log2" if name != "log" or node.args[1:]:
                 base = self.value(node.args[1], names).term if node.args[1:] else num(_LOG_BASES[name])

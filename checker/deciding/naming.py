@@ -1,13 +1,26 @@
-"""name = …, which gives the name a meaning or a value, or else claims something of the meaning that it has."""
+"""name = …, which gives the name a meaning or a value, or claims something of the meaning that it has."""
 
 from checker.deciding.claims import DERIVATIVES, Claim
 from checker.deciding.derivatives import as_partial, result_name
 from checker.deciding.descriptions import judge_description
 from checker.deciding.equations import branch, is_known_equation, judge_equation, solves_flow
+from checker.deciding.outcome import Outcome
 from checker.deciding.patterns import as_reference
 from checker.deciding.scope import Scope
-from checker.deciding.statements import Given, NameKind, Statement, Trees, is_constrained, is_new_name, is_opaque, name_of, standing, usual_reading, weights_letter
-from checker.deciding.trial import Outcome, check
+from checker.deciding.statements import (
+    Given,
+    NameKind,
+    Statement,
+    Trees,
+    is_constrained,
+    is_new_name,
+    is_opaque,
+    name_of,
+    standing,
+    usual_reading,
+    weights_letter,
+)
+from checker.deciding.trial import check
 from checker.findings import FindingError
 from checker.reading.cues import announces_change
 from checker.reading.tree import Node, free_names, ref
@@ -21,21 +34,26 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
     if any(as_reference(node) == name for node in right.walk()) and right.op not in ("frac", "big"):
         if right.op in ("add", "mul") and (statement.sign == ":=" or name in map(as_reference, right.args)):
             return Given("update")
-        return Given("definition") if right.op in ("tuple", "transpose", "set") else judge_equation(scope, statement)
+        return (
+            Given("definition")
+            if right.op in ("tuple", "transpose", "set")
+            else judge_equation(scope, statement)
+        )
     if solves_flow(scope, name, statement):
         return judge_equation(scope, statement)
     kind = standing(scope, name)
     has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
     if not has_meaning and (verdict := _worked_out(scope, name, statement, kind)):
         return verdict
-    follows = statement.derived and is_constrained(scope, name) and statement.cue != "definition" and statement.sign != ":="
-    follows = follows and (statement.cue == "consequence" or not _is_number(right))
+    is_chosen = statement.cue == "definition" or statement.sign == ":="
+    is_value = _is_number(right) and statement.cue != "consequence"
+    follows = statement.derived and not (is_chosen or is_value) and is_constrained(scope, name)
     if has_meaning or follows:
         outcome = check(scope, statement.claim)
-        verdict = _if_it_follows(scope, name, statement, outcome, kind) if outcome.kind == "holds" or follows else None
-        verdict = verdict or (_restated(scope, name, statement, outcome, kind) if has_meaning else None)
-        if verdict:
-            return verdict
+        if (outcome.kind == "holds" or follows) and _stands(scope, name, statement, outcome):
+            return outcome
+        if has_meaning and (restated := _restated(scope, name, statement, outcome, kind)):
+            return restated
     return _defined(scope, name, statement, kind)
 
 
@@ -46,9 +64,18 @@ def _is_number(tree: Node) -> bool:
 def _worked_out(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Outcome | None:
     """A definition solved for one of its own letters, or the topic's quantity at values that were stated."""
     right = statement.right[0]
-    is_solved_for = name.is_letter and any(name.text in meaning.letters_used for used in right.names() for meaning in scope.meanings.get(used, []) if not meaning.pattern.inputs)
+    is_solved_for = name.is_letter and any(
+        name.text in meaning.letters_used
+        for used in right.names()
+        for meaning in scope.meanings.get(used, [])
+        if not meaning.pattern.inputs
+    )
     is_evaluated = kind == "soft" and bool(name.inputs) and _is_number(right)
-    if not (is_solved_for or is_evaluated) or statement.cue in ("condition", "definition") or statement.sign == ":=":
+    if (
+        not (is_solved_for or is_evaluated)
+        or statement.cue in ("condition", "definition")
+        or statement.sign == ":="
+    ):
         return None
     outcome = check(scope, statement.claim, oddity=2)
     is_numeric = outcome.relation is not None and not outcome.relation.left.tables
@@ -56,33 +83,44 @@ def _worked_out(scope: Scope, name: Node, statement: Statement, kind: NameKind) 
     return outcome if outcome.kind == "holds" or (outcome.kind == "fails" and is_meant) else None
 
 
-def _if_it_follows(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> Outcome | None:
+def _stands(scope: Scope, name: Node, statement: Statement, outcome: Outcome) -> bool:
+    """Whether the outcome is the verdict. If not, the statement may still give the name a meaning."""
     if outcome.kind == "holds":
         assert outcome.reading is not None
-        if outcome.reading.shorthand:
+        is_special = bool({"as written", "the model"} & set(outcome.reading.preset.values()))
+        if outcome.is_loose:
             branch(scope, statement, outcome.carried)
-        elif name.inputs and not outcome.conditional and {"as written", "the model"} & set(outcome.reading.preset.values()):
-            scope.define(name, statement.right)  # the standard meaning, but in a special case that later steps need
-        return outcome
+        elif is_special and name.inputs and not outcome.conditional:
+            scope.define(name, statement.right)  # the standard meaning, in a case that later steps need
+        return True
     if statement.cue == "condition":
-        return None
+        return False
     if outcome.kind == "fails" and outcome.conditional:
         branch(scope, statement, carried=True)
-        return outcome
-    is_unsettled = outcome.finding is not None and outcome.finding.code in ("no_solution", "some_solutions", "too_much_work")
-    return outcome if is_unsettled and statement.cue == "consequence" else None
+        return True
+    return statement.cue == "consequence" and outcome.code in (
+        "no_solution",
+        "some_solutions",
+        "too_much_work",
+    )
 
 
-def _restated(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> Given | Outcome | None:
-    """A name that has a meaning is equated with something else. None if that gives it a new meaning or a value."""
+def _restated(
+    scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind
+) -> Given | Outcome | None:
+    """A name with a meaning is equated with something else. None if that redefines it or gives a value."""
     right = statement.right[0]
-    if _is_number(right) and (outcome.relation is None or outcome.relation.left.tables or statement.cue == "condition"):
+    if _is_number(right) and (
+        outcome.relation is None or outcome.relation.left.tables or statement.cue == "condition"
+    ):
         return None
     if not scope.frozen:
         if kind == "firm" and right.is_letter and is_new_name(scope, right, name.names()):
             return None
         is_formula = any(node.op == "big" for node in right.walk())
-        is_imposed = (statement.cue == "condition" and not is_formula) or (name.text == right.text == "P" and not name.given + right.given)
+        is_imposed = (statement.cue == "condition" and not is_formula) or (
+            name.text == right.text == "P" and not name.given + right.given
+        )
         if kind == "firm" and ((is_imposed and not name.given) or is_known_equation(scope, statement)):
             scope.assume(statement.condition)
             return Given("condition")
@@ -93,25 +131,48 @@ def _restated(scope: Scope, name: Node, statement: Statement, outcome: Outcome, 
     return outcome
 
 
-def _means_something_else(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
+def _means_something_else(
+    scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind
+) -> bool:
     if kind == "firm":
         is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
-        is_first_model = is_model and not name.subs and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
-        has_new_symbols = outcome.kind == "unsure" and outcome.finding is not None and outcome.finding.code in _NEW_SYMBOLS
+        is_first_model = (
+            is_model
+            and not name.subs
+            and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
+        )
+        has_new_symbols = (
+            outcome.kind == "unsure" and outcome.finding is not None and outcome.finding.code in _NEW_SYMBOLS
+        )
         is_density = name.text in "PQ" and not name.subs and statement.right[0].names().isdisjoint("PQpqZ")
         if is_first_model or has_new_symbols or is_density or statement.right[0].op == "cases":
             return True
         # Away from the book's Z_w, the multipliers may have the other sign.
         weights = ref(weights_letter(scope, statement.right[0]))
         turned = Node("let", "", (weights, filled("-A", A=weights), name))
-        return not name.subs and check(scope, Claim((turned,), "=", statement.right), use_conditions=False, oddity=1).kind == "holds"
-    is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition") or announces_change(statement.prose)
-    if is_chosen or (kind == "instance" and name.text == "P") or outcome.kind == "unsure" or (kind == "instance" and not outcome.witness):
+        return (
+            not name.subs
+            and check(scope, Claim((turned,), "=", statement.right), use_conditions=False, oddity=1).kind
+            == "holds"
+        )
+    is_chosen = (
+        statement.sign == ":="
+        or statement.cue in ("condition", "definition")
+        or announces_change(statement.prose)
+    )
+    if (
+        is_chosen
+        or (kind == "instance" and name.text == "P")
+        or outcome.kind == "unsure"
+        or (kind == "instance" and not outcome.witness)
+    ):
         return True
     if outcome.relation and outcome.relation.right.tables - outcome.relation.left.tables:
         return True
     rescaled = (Claim((filled(change, A=name),), "=", statement.right) for change in RESCALINGS)
-    return kind == "own" and any(check(scope, claim, use_conditions=False, oddity=1).kind == "holds" for claim in rescaled)
+    return kind == "own" and any(
+        check(scope, claim, use_conditions=False, oddity=1).kind == "holds" for claim in rescaled
+    )
 
 
 def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:
@@ -121,7 +182,9 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
         return Given("value")
     verdict = judge_description(scope, name, statement)
     # P̃(x) = count(x)/N only explains a symbol of the topic, which keeps the meaning that can be worked out.
-    explains = (kind == "table" or (kind == "firm" and name.text in scope.topics[0].ruled)) and is_opaque(scope, right)
+    explains = (kind == "table" or (kind == "firm" and name.text in scope.topics[0].ruled)) and is_opaque(
+        scope, right
+    )
     spells_out = right.op in ("tuple", "transpose", "matrix") and name.text in right.names()
     if right.op in ("tuple", "transpose", "matrix") and _extends(scope, name, right):
         scope.extended |= {name.text}
@@ -131,13 +194,36 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
 
 
 def _extends(scope: Scope, name: Node, entries: Node) -> bool:
-    return any(name.text in letters[1:] and entries.names() & set(letters) - {name.text} for letters in scope.topics[0].spellings)
+    return any(
+        name.text in letters[1:] and entries.names() & set(letters) - {name.text}
+        for letters in scope.topics[0].spellings
+    )
+
+
+def slip_in_definition(scope: Scope, name: Node, claim: Claim) -> tuple[Outcome, Outcome] | None:
+    """In name = a = b, if b is what the name usually means and a is not, the outcomes that blame a."""
+    if scope.frozen or name_of(scope, claim.right[0]):
+        return None
+    unnamed = scope.copy()
+    unnamed.meanings.pop(name.text, None)
+    unnamed.budget.refill()
+    usual = check(unnamed, Claim((name,), "=", claim.right), use_conditions=False, oddity=2)
+    if usual.kind != "holds" or usual.reading is None:
+        return None
+    unnamed.allowed |= {key: (option,) for key, option in usual.reading.choices.items()}
+    slip = check(unnamed, Claim((name,), "=", claim.left), use_conditions=False, oddity=2)
+    if slip.kind != "fails":
+        return None
+    scope.define(name, claim.right)
+    return slip, usual
 
 
 def forget_opaque(scope: Scope) -> None:
     """A definition that cannot be worked out is of no use past its own section."""
     for meanings in scope.meanings.values():
-        for meaning in [meaning for meaning in meanings if meaning.section == scope.section and not meaning.choice]:
+        for meaning in [
+            meaning for meaning in meanings if meaning.section == scope.section and not meaning.choice
+        ]:
             scope.budget.refill()
             if is_opaque(scope, meaning.bodies[0]):
                 meanings.remove(meaning)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from checker.deciding.claims import Claim
+from checker.deciding.outcome import Outcome, unsure
 from checker.deciding.scope import Scope
 from checker.deciding.statements import Given, Statement, is_opaque, name_of, standing
-from checker.deciding.trial import Outcome, check, unsure
+from checker.deciding.trial import check
 from checker.reading.tree import Node, bound_names, ref
 from checker.topics.meanings import filled
 
@@ -17,6 +18,15 @@ def is_optimum(node: Node) -> bool:
     if node.op != "big" or node.text[-3:] not in ("max", "min"):
         return False
     return node.text.startswith("arg") or not set(bound_names(node) or "w") <= _INDICES
+
+
+def stated_objective(head: Node, right: Node) -> Node:
+    """In "max_P H(P) = …" the sign states the objective, not the maximum."""
+    if not is_optimum(head) or head.text not in ("max", "min") or any(map(is_optimum, right.walk())):
+        return head
+    objective = head.args[-1]
+    is_named = (objective.args[0] if objective.op == "neg" else objective).is_call
+    return objective if is_named and not right.is_call else head
 
 
 def judge_optima(scope: Scope, statement: Statement) -> Given | Outcome | None:
@@ -55,4 +65,8 @@ def _same_optimum(scope: Scope, left: Node, right: Node) -> Given | Outcome:
     outcome = check(scope, Claim(direction(one), "=", direction(other)), use_conditions=False)
     if outcome.kind == "holds" and not left.text.startswith("arg"):
         return unsure("optimum", part=rf"\{left.text[-3:]}")  # reached at one place, but not equal
-    return replace(outcome, relation=None, witness=None, finding=unsure("optima_differ").finding) if outcome.kind == "fails" else outcome
+    return (
+        replace(outcome, relation=None, witness=None, finding=unsure("optima_differ").finding)
+        if outcome.kind == "fails"
+        else outcome
+    )

@@ -19,20 +19,33 @@ class Fit:
 
 
 def as_reference(node: Node, indexed_above: bool = False) -> Node | None:
-    """The name that a node is, with an upper index as in x^{(i)} moved down, and Y=1 in P(Y=1|x) reduced to 1."""
+    """The name that a node is, with x^{(i)} turned into x_i, and P(Y=1|x) into P(1|x)."""
     node = node.bare
     if node.op == "pow" and (base := node.args[0]).op == "ref" and not base.is_call:
         above = node.args[1]
-        head = above.bare.args[0] if above.bare.op == "add" and _is_number(above.bare.args[-1]) else above.bare
-        bracketed = above.op == "group" and above.text == "(" and (head.op == "num" or head.is_letter) and head.text != "y"
+        head = (
+            above.bare.args[0] if above.bare.op == "add" and _is_number(above.bare.args[-1]) else above.bare
+        )
+        bracketed = (
+            above.op == "group"
+            and above.text == "("
+            and (head.op == "num" or head.is_letter)
+            and head.text != "y"
+        )
         plain = indexed_above and head.is_letter and head.text in "ijkmnt" and base.text in _INDEXED_ABOVE
         if is_label(above.bare) and above.bare.text.startswith(r"\mathrm"):
             return replace(base.with_slots(subs=(*base.subs, above.bare)), end=node.end)
-        return replace(base.with_slots(subs=(above.bare, *base.subs)), end=node.end) if bracketed or plain else None
+        return (
+            replace(base.with_slots(subs=(above.bare, *base.subs)), end=node.end)
+            if bracketed or plain
+            else None
+        )
     if node.op != "ref":
         return None
     if node.text == "P" and node.given:
-        return node.with_slots(inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given)))
+        return node.with_slots(
+            inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given))
+        )
     return node
 
 
@@ -50,12 +63,18 @@ def _outcome(event: Node) -> Node:
     if event.op != "rel" or event.text != "=":
         return event
     variable, value = event.args
-    return value if (as_reference(variable, True) or variable).text.lower() in ("x", "y", "t", "c", "g") else event
+    return (
+        value
+        if (as_reference(variable, True) or variable).text.lower() in ("x", "y", "t", "c", "g")
+        else event
+    )
 
 
 def is_label(node: Node) -> bool:
     """A subscript that names a variant, as in w_{new}, and indexes nothing."""
-    return node.is_letter and (node.text.startswith((r"\mathrm", r"\tilde")) or (node.text.isupper() and node.text not in _COUNTS))
+    return node.is_letter and (
+        node.text.startswith((r"\mathrm", r"\tilde")) or (node.text.isupper() and node.text not in _COUNTS)
+    )
 
 
 def fit(meaning: Meaning, reference: Node) -> Fit | None:
@@ -72,10 +91,15 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
         literals += 1
         if (mine.op, mine.text, len(mine.args)) != (theirs.op, theirs.text, len(theirs.args)):
             return False
-        return all(unify(a, b, a.text in _indices(meaning)) for a, b in zip(mine.args, theirs.args, strict=True))
+        return all(
+            unify(a, b, a.text in _indices(meaning)) for a, b in zip(mine.args, theirs.args, strict=True)
+        )
 
     if pattern.subs and not reference.subs:
-        may_drop = all(sub.is_letter and not is_label(sub) and (sub.text in _indices(meaning) or len(sub.text) > 1) for sub in pattern.subs)
+        may_drop = all(
+            sub.is_letter and not is_label(sub) and (sub.text in _indices(meaning) or len(sub.text) > 1)
+            for sub in pattern.subs
+        )
         if meaning.table or not may_drop or pattern.text in meaning.letters_used:
             return None
         misfit = 1
@@ -90,16 +114,26 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
 
     ignored: tuple[Node, ...] = ()
     if not reference.inputs or not pattern.inputs:
-        misfit, ignored = max(misfit, int(bool(pattern.inputs or reference.inputs))), reference.inputs + reference.given
+        misfit, ignored = (
+            max(misfit, int(bool(pattern.inputs or reference.inputs))),
+            reference.inputs + reference.given,
+        )
         return Fit(bindings, extra_subs, ignored, misfit, literals)
-    if pattern.text == "P" and (len(pattern.inputs), bool(pattern.given)) != (len(reference.inputs), bool(reference.given)):
+    if pattern.text == "P" and (len(pattern.inputs), bool(pattern.given)) != (
+        len(reference.inputs),
+        bool(reference.given),
+    ):
         return None
-    if pattern.text == "P" and (pattern.inputs[0].text.lower() == "x") != (reference.inputs[0].text.lower() == "x"):
+    if pattern.text == "P" and (pattern.inputs[0].text.lower() == "x") != (
+        reference.inputs[0].text.lower() == "x"
+    ):
         return None  # P(x|y) is no case of P(y|x)
     for wanted, written in ((pattern.inputs, reference.inputs), (pattern.given, reference.given)):
         if len(wanted) != len(written):
             spare = written[len(wanted) :] if len(written) > len(wanted) else written
-            if not all(node.op == "ref" for node in spare) or (len(written) < len(wanted) and not set(written) <= set(wanted)):
+            if not all(node.op == "ref" for node in spare) or (
+                len(written) < len(wanted) and not set(written) <= set(wanted)
+            ):
                 return None
             if len(written) < len(wanted) or (set(wanted) <= set(written) and pattern.text != "P"):
                 misfit = 2
@@ -112,5 +146,5 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
 
 
 def _indices(meaning: Meaning) -> frozenset[str]:
-    """The letters that vary in a definition's subscripts. In L_s = …, with no s on the right, s is a mere tag."""
+    """The letters that vary in a definition's subscripts. In L_s = …, with no s on the right, s is a tag."""
     return meaning.letters_used - set(_COUNTS) - {"P"}

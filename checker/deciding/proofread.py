@@ -6,10 +6,10 @@ from itertools import groupby
 
 from checker.deciding.judge import Link, judge_chain
 from checker.deciding.naming import forget_opaque
+from checker.deciding.outcome import Outcome
 from checker.deciding.scope import Scope
 from checker.deciding.statements import Given
 from checker.deciding.steps import to_step
-from checker.deciding.trial import Outcome
 from checker.findings import Step
 from checker.reading.chains import Chain, read_chains
 from checker.reading.formulas import refuse_damaged
@@ -33,7 +33,9 @@ def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool
     ]
 
 
-def judge_chains(scope: Scope, chains: Sequence[Chain], infer_topics: bool = False) -> Iterator[tuple[int, list[Link]]]:
+def judge_chains(
+    scope: Scope, chains: Sequence[Chain], infer_topics: bool = False
+) -> Iterator[tuple[int, list[Link]]]:
     """Each chain's number with its links, in the order of judging. The scope learns from them as it goes."""
     texts = _texts(chains)
     signs = [Counter(evidence(text) if infer_topics else {}) for text in texts]
@@ -66,7 +68,9 @@ def _texts(chains: Sequence[Chain]) -> list[str]:
         pieces = [] if chain.formula is previous else [chain.formula.before[-600:]]
         for row in chain.rows:
             if row.tokens:
-                pieces.append(row.formula.passage.text[(row.sign or row.tokens[0]).start : row.tokens[-1].end + 1])
+                pieces.append(
+                    row.formula.passage.text[(row.sign or row.tokens[0]).start : row.tokens[-1].end + 1]
+                )
         previous = chain.rows[-1].formula
         texts.append(" ".join(pieces))
     if chains:
@@ -89,7 +93,9 @@ def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]
     place = 0
     for number in numbers:
         chain = chains[number]
-        trails = number > numbers[0] and chains[number - 1].rows[-1].formula is chain.formula and chain.is_aside
+        trails = (
+            number > numbers[0] and chains[number - 1].rows[-1].formula is chain.formula and chain.is_aside
+        )
         if (chain.cue == "where" or trails) and order:
             order.insert(place, number)
             place += 1

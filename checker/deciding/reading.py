@@ -52,7 +52,9 @@ class Reading:
 
     def choose(self, key: str, options: Sequence[str]) -> str:
         if key not in self.choices:
-            still_open = [option for option in options if option in self.scope.allowed.get(key, options)] or options
+            still_open = [
+                option for option in options if option in self.scope.allowed.get(key, options)
+            ] or options
             self.choices[key] = self.preset.get(key, still_open[0])
             if len(still_open) > 1:
                 self.forks.append((key, still_open))
@@ -72,9 +74,13 @@ class Reading:
     def shorthand(self) -> list[str]:
         return [option for option in self.choices.values() if option in SHORTHAND]
 
-    @property
-    def unknown_functions(self) -> int:
-        return len({doubt.values["name"] for doubt in self.doubts if doubt.code == "function_unknown"})
+    def doubted_names(self, code: str) -> set[str]:
+        return {doubt.values["name"] for doubt in self.doubts if doubt.code == code}
+
+    def alternatives(self) -> list[tuple[str, str]]:
+        """The options not taken, of the choices met after the last preset one. So no reading comes twice."""
+        settled = max((n + 1 for n, (key, _) in enumerate(self.forks) if key in self.preset), default=0)
+        return [(key, option) for key, options in self.forks[settled:] for option in options[1:]]
 
     def canonical(self, name: str) -> str:
         """The topic's letter for a writer's: w for θ, unless the step has both."""
@@ -82,7 +88,9 @@ class Reading:
             if name in letters and name in self.scope.extended:
                 return letters[0]
             if name in letters[1:] and self.mentioned.isdisjoint(letters[: letters.index(name)]):
-                is_declared = name in self.scope.domains and not self.scope.domains[name].nonzero and len(letters) > 2
+                is_declared = (
+                    name in self.scope.domains and not self.scope.domains[name].nonzero and len(letters) > 2
+                )
                 if not is_declared and self.choose(name, (letters[0], "its own")) == letters[0]:
                     self.spelt.setdefault(letters[0], name)
                     return letters[0]

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 from checker.deciding import declarations
-from checker.deciding.claims import DERIVATIVES, CHECKABLE
+from checker.deciding.claims import CHECKABLE, DERIVATIVES
 from checker.deciding.equations import judge_equation
 from checker.deciding.naming import judge_naming
 from checker.deciding.optima import is_optimum, judge_optima
+from checker.deciding.outcome import Outcome, unsure
 from checker.deciding.patterns import as_reference
+from checker.deciding.prose import speaks_of_constraints
 from checker.deciding.scope import Scope
 from checker.deciding.statements import Given, Statement, is_new_name, name_of, standing, usual_reading
-from checker.deciding.trial import Outcome, check, unsure
+from checker.deciding.trial import check
 from checker.findings import FindingError
 from checker.reading.tree import Node
 from checker.topics.meanings import filled
@@ -21,7 +23,9 @@ _OPPOSITE = {"<": "≥", ">": "≤", "≤": "≥", "≥": "≤"}
 def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
     left, sign, right = statement.left[0], statement.sign, statement.right[0]
     if sign == "=:":
-        return judge_statement(scope, replace(statement, left=statement.right, sign=":=", right=statement.left))
+        return judge_statement(
+            scope, replace(statement, left=statement.right, sign=":=", right=statement.left)
+        )
     if sign == "←":
         return Given("update")
     if sign == "∝":
@@ -34,13 +38,23 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         return _guard(scope, statement)
     if (is_optimum(left) or is_optimum(right)) and (verdict := judge_optima(scope, statement)):
         return verdict
-    if left.op == "prime" and left.args[0].op == "ref" and (sign == ":=" or _is_no_gradient(scope, left.args[0], right)):
+    if (
+        left.op == "prime"
+        and left.args[0].op == "ref"
+        and (sign == ":=" or _is_no_gradient(scope, left.args[0], right))
+    ):
         left = replace(left.args[0], text=left.args[0].text + "'")
     if name := name_of(scope, left):
         return judge_naming(scope, name, statement)
-    if left.op == "pow" and left.args[1].bare.op == "add" and any(term.op == "pow" and term.args[0] == left.args[0] for term in right.args[:1]) and right.op == "add":
+    if (
+        left.op == "pow"
+        and left.args[1].bare.op == "add"
+        and any(term.op == "pow" and term.args[0] == left.args[0] for term in right.args[:1])
+        and right.op == "add"
+    ):
         return Given("update")  # a^{t+1} = a^t + …
-    if is_new_name(scope, right, left.names()):
+    is_constraint = statement.cue == "condition" and speaks_of_constraints(statement.prose)
+    if not is_constraint and is_new_name(scope, right, left.names()):
         scope.define(name_of(scope, right) or right, statement.left)
         return Given("definition")
     return judge_equation(scope, statement)
@@ -50,7 +64,11 @@ def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
     """J′(w) is a second objective if w is a vector and what it equals is a number."""
     it = usual_reading(scope, function, right)
     try:
-        return bool(function.inputs) and it.value(function.inputs[0], {}).rank > it.value(right, {}).rank == 0 and not it.doubts
+        return (
+            bool(function.inputs)
+            and it.value(function.inputs[0], {}).rank > it.value(right, {}).rank == 0
+            and not it.doubts
+        )
     except FindingError:
         return False
 
@@ -79,12 +97,16 @@ def _guard(scope: Scope, statement: Statement) -> Given:
 
 
 def _is_meant_for_all(statement: Statement, outcome: Outcome) -> bool:
-    """Nobody singles out cases by a curvature, or in a formula of its own whose symbols were all given ranges."""
+    """Nobody singles out cases by a curvature, or in a display whose symbols were all given ranges."""
     left, right = statement.left[0], statement.right[0]
     is_slope = any(node.op in DERIVATIVES for node in left.walk()) and left.op != "norm"
     is_form = left.op == "mul" and left.args[0].op == "transpose" and left.args[0].args[0] == left.args[-1]
     tables = outcome.relation.left.tables if outcome.relation and outcome.reading else frozenset()
-    is_declared = bool(tables) and outcome.reading is not None and all(t in outcome.reading.own and t.domain.stated for t in tables)
+    is_declared = (
+        bool(tables)
+        and outcome.reading is not None
+        and all(t in outcome.reading.own and t.domain.stated for t in tables)
+    )
     return right.op != "ref" and (is_slope or is_form or (is_declared and statement.is_displayed))
 
 
@@ -95,8 +117,13 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
         if not bounded[0].inputs:
             declarations.declare_bound(scope, *bounded)
         return Given("declaration")
-    is_free = [bool((name := as_reference(side)) and not name.inputs and standing(scope, name) in ("new", "table")) for side in (left, right)]
-    is_tolerance = is_free[1] and right.is_letter and right.text not in left.names() and left.op in ("norm", "abs")
+    is_free = [
+        bool((name := as_reference(side)) and not name.inputs and standing(scope, name) in ("new", "table"))
+        for side in (left, right)
+    ]
+    is_tolerance = (
+        is_free[1] and right.is_letter and right.text not in left.names() and left.op in ("norm", "abs")
+    )
     if all(is_free) or is_tolerance:
         return _guard(scope, statement)
     scope.guards = [guard for guard in scope.guards if set(guard.args) != {left, right}]
@@ -105,10 +132,16 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
         return outcome
     if statement.cue == "condition" or sign == "≠":
         return _guard(scope, statement)
-    is_threshold = any(not side.names() or (side.is_letter and standing(scope, side) == "new") for side in (left, right))
+    is_threshold = any(
+        not side.names() or (side.is_letter and standing(scope, side) == "new") for side in (left, right)
+    )
     if not is_threshold or _is_meant_for_all(statement, outcome) or scope.frozen or sign not in _OPPOSITE:
         return outcome
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
     if check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":
         return outcome
-    return unsure("holds_in_some") if statement.cue == "consequence" and not right.is_letter else _guard(scope, statement)
+    return (
+        unsure("holds_in_some")
+        if statement.cue == "consequence" and not right.is_letter
+        else _guard(scope, statement)
+    )

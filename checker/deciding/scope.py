@@ -1,9 +1,11 @@
 """Everything that a text has said so far, and that later steps may rest on."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from checker.deciding.axes import Layout
+from checker.deciding.compare import Relation
 from checker.deciding.draws import Style
 from checker.deciding.patterns import fit
 from checker.deciding.worlds import Budget, World
@@ -36,10 +38,16 @@ class Scope:
     section: int = 0
     meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # the writer's own, oldest first
     domains: dict[str, Domain] = field(default_factory=dict)
-    shapes: dict[tuple[str, int], tuple[str, ...]] = field(default_factory=dict)  # a name and its count of subscripts
-    flows: dict[str, tuple[Node, Node]] = field(default_factory=dict)  # x → t and dx/dt, from a differential equation
+    shapes: dict[tuple[str, int], tuple[str, ...]] = field(
+        default_factory=dict
+    )  # a name and its count of subscripts
+    flows: dict[str, tuple[Node, Node]] = field(
+        default_factory=dict
+    )  # x → t and dx/dt, from a differential equation
     extended: frozenset[str] = frozenset()  # letters for w or x with the bias put in, as in β = (w; b)
-    guards: list[Node] = field(default_factory=list)  # relations such as k < n or i ≠ j; worlds must obey them
+    guards: list[Node] = field(
+        default_factory=list
+    )  # relations such as k < n or i ≠ j; worlds must obey them
     contexts: list[Context] = field(default_factory=list)  # the newest first
     allowed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a convention → the options still open
     definitions_made: int = 0
@@ -60,7 +68,7 @@ class Scope:
         )
 
     def enter(self, section: int) -> None:
-        """At a heading, conditions and stated values end. Definitions stay, though the letters may be reused."""
+        """At a heading, conditions and stated values end. Definitions stay until a letter is reused."""
         if section != self.section:
             self.section, self.guards, self.contexts, self.flows, self.allowed = section, [], [], {}, {}
             for meanings in self.meanings.values():
@@ -72,12 +80,25 @@ class Scope:
         superseded = [
             meaning
             for meaning in meanings
-            if (meaning.section != self.section and not choice and fit(Meaning(pattern, bodies), meaning.pattern))
+            if (
+                meaning.section != self.section
+                and not choice
+                and fit(Meaning(pattern, bodies), meaning.pattern)
+            )
             or (meaning.pattern == pattern and meaning.choice == choice)
         ]
         meanings[:] = [meaning for meaning in meanings[-12:] if meaning not in superseded]
         self.definitions_made += 1
-        meanings.append(Meaning(pattern, bodies, choice=choice, section=self.section, topic=self.topics[0].name, serial=self.definitions_made))
+        meanings.append(
+            Meaning(
+                pattern,
+                bodies,
+                choice=choice,
+                section=self.section,
+                topic=self.topics[0].name,
+                serial=self.definitions_made,
+            )
+        )
 
     def definitions(self, reference: Node) -> list[Meaning]:
         """The writer's definitions that fit a name, newest first."""
@@ -89,26 +110,35 @@ class Scope:
         meanings = self.meanings.get(name, [])[::-1]
         if self.frozen or name not in topic.letters:
             return meanings
-        return [meaning for meaning in meanings if meaning.section == self.section or meaning.topic == topic.name]
+        return [
+            meaning for meaning in meanings if meaning.section == self.section or meaning.topic == topic.name
+        ]
 
     def declares(self, name: str) -> bool:
         return name in self.domains or any(name == shaped for shaped, _ in self.shapes)
 
     def primes_are_names(self) -> bool:
         """After J′(w) := …, a prime marks a second function and no derivative."""
-        primed = (meaning for name, meanings in self.meanings.items() if name[-1] == "'" for meaning in meanings)
+        primed = (
+            meaning for name, meanings in self.meanings.items() if name[-1] == "'" for meaning in meanings
+        )
         return any(meaning.pattern.inputs and meaning.section == self.section for meaning in primed)
 
     def guard(self, relation: Node) -> None:
-        self.guards = [*(guard for guard in self.guards[-6:] if set(guard.args) != set(relation.args)), relation]
+        self.guards = [
+            *(guard for guard in self.guards[-6:] if set(guard.args) != set(relation.args)),
+            relation,
+        ]
 
     def only_assumes(self) -> bool:
-        """Any row may use "suppose X and Y are independent". An equation that is being solved makes wrong rows true."""
+        """Any row may use "suppose Ax = b". An equation that is being solved makes wrong rows true."""
         conditions = (condition for context in self.contexts for condition in context.conditions)
         return not self.topics[0].unknowns and all(condition.right != number(0) for condition in conditions)
 
     def assume(self, condition: Condition) -> None:
-        self.contexts = [replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]]
+        self.contexts = [
+            replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]
+        ]
 
     def hear(self, text: str) -> None:
         """Note the conventions that a stretch of text announces."""
@@ -122,7 +152,9 @@ class Scope:
     def is_function(self, reference: Node) -> bool:
         """Whether a bracket after this name holds its arguments, whatever is in the bracket."""
         name = reference.text
-        if own := self.definitions(reference) or (name == "p" and self.definitions(replace(reference, text="P"))):
+        if own := self.definitions(reference) or (
+            name == "p" and self.definitions(replace(reference, text="P"))
+        ):
             return bool(own[0].pattern.inputs) and (name != "p" or not reference.subs)
         if self.declares(name):
             return False
@@ -132,8 +164,11 @@ class Scope:
             return name in _USUALLY_FUNCTIONS
         return any(meaning.pattern.inputs and meaning.bodies for meaning in exact)
 
+    def worlds_for(self, relation: Relation) -> Iterator[World]:
+        return (self.world(relation.layout, seed, style) for seed, style in relation.plan())
+
     def world(self, layout: Layout, seed: int, style: Style) -> World:
-        """Worlds are kept, because each row is evaluated in them twice: as a right side, then as a left side."""
+        """Worlds are kept, because each row is evaluated twice: as a right side, then as a left side."""
         if len(self._worlds) > MAX_WORLDS:
             self._worlds.clear()
         key = (layout, seed, style)

@@ -1,6 +1,6 @@
 """Sums, products and integrals, and the lists and dots that stand for them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -8,10 +8,24 @@ from typing import TYPE_CHECKING
 
 from checker.deciding.reading import Names
 from checker.deciding.tensors import Tensor, entrywise, scalar
-from checker.deciding.terms import ONE, ZERO, Term, add, bind, equal, fn, fresh_variable, mul, neg, num, pick, whole
+from checker.deciding.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    bind,
+    equal,
+    fn,
+    fresh_variable,
+    mul,
+    neg,
+    num,
+    pick,
+    whole,
+)
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import Node, bound_names, listed, number, ref
+from checker.reading.tree import Node, bound_names, listed, ref
 
 if TYPE_CHECKING:
     from checker.deciding.interpret import Interpreter
@@ -27,7 +41,9 @@ def big(it: "Interpreter", node: Node, names: Names) -> Tensor:
         return _limit(it, node, names)
     if not letters and node.text in ("sum", "prod"):
         letters = _unbound_indices(it, node, names)
-    is_discrete = node.text in ("sum", "prod") or all(letter in "ijkly" or letter in it.indices for letter in letters)
+    is_discrete = node.text in ("sum", "prod") or all(
+        letter in "ijkly" or letter in it.indices for letter in letters
+    )
     if node.text not in _NEUTRAL or not letters or not is_discrete:
         raise FindingError("optimum" if node.text not in ("sum", "prod") else "no_value", part=latex(node))
     return _over(it, node, letters, names, [])
@@ -77,14 +93,18 @@ def _over(it: "Interpreter", node: Node, letters: list[str], names: Names, filte
     return entrywise(it.axes, lambda term: bind(node.text, (index,), term, *bounds), body)
 
 
-def _over_values(it: "Interpreter", node: Node, letters: list[str], names: Names, items: Sequence[Node]) -> Tensor:
+def _over_values(
+    it: "Interpreter", node: Node, letters: list[str], names: Names, items: Sequence[Node]
+) -> Tensor:
     if node.text not in ("sum", "prod"):
         raise FindingError("no_value", part=latex(node))
     parts = [_over(it, node, letters[1:], {**names, letters[0]: it.defer(item, names)}, []) for item in items]
     return entrywise(it.axes, add if node.text == "sum" else mul, *parts)
 
 
-def _bounds(it: "Interpreter", letter: str, index: Term, low: Node | None, high: Node | None, names: Names) -> tuple[Term, Term]:
+def _bounds(
+    it: "Interpreter", letter: str, index: Term, low: Node | None, high: Node | None, names: Names
+) -> tuple[Term, Term]:
     """The written bounds. They also say how long the axis is that the index runs along."""
     used = it.axis_of.get(index.data)
     axis = used or it.axis_of.get(letter + " in a sum") or f"?{letter}"
@@ -105,7 +125,11 @@ def _bounds(it: "Interpreter", letter: str, index: Term, low: Node | None, high:
     if low is not None:
         first = it.value(low, names).term
         if first is ZERO and used:
-            if last.op == "add" and last.args[-1] is num(-1) and it.choose("from 0 to n-1", ("all", "part")) == "all":
+            if (
+                last.op == "add"
+                and last.args[-1] is num(-1)
+                and it.choose("from 0 to n-1", ("all", "part")) == "all"
+            ):
                 return whole(axis)
             it.axes.from_zero.add(axis)
     return first, last
@@ -119,7 +143,11 @@ def _limit(it: "Interpreter", node: Node, names: Names) -> Tensor:
     variable, target = conditions[0].args
     goal = it.value(target, names).term
     is_infinite = fn("infinity") in goal.walk()
-    near = goal.rewritten(lambda term: _FAR if term is fn("infinity") else None) if is_infinite else add(goal, Term("div", None, ONE, _FAR))
+    near = (
+        goal.rewritten(lambda term: _FAR if term is fn("infinity") else None)
+        if is_infinite
+        else add(goal, Term("div", None, ONE, _FAR))
+    )
     it.doubt("limit")
     value = it.value(node.args[-1], {**names, variable.text: scalar(near)})
     return entrywise(it.axes, partial(add, Term("about", (0, Fraction(1, 10**20)))), value)
@@ -204,9 +232,15 @@ def without_dots(node: Node) -> Node:
     raise FindingError("dots_unclear")
 
 
-def _with_series(node: Node, before: Sequence[Node], entry: Node, low: Node, high: Sequence[Node], after: Sequence[Node]) -> Node:
+def _with_series(
+    node: Node, before: Sequence[Node], entry: Node, low: Node, high: Sequence[Node], after: Sequence[Node]
+) -> Node:
     op = "sum" if node.op == "add" else "prod"
-    parts = (*before, Node("big", op, (listed(Node("rel", "=", (_RUNNING, low))), listed(*high), entry)), *after)
+    parts = (
+        *before,
+        Node("big", op, (listed(Node("rel", "=", (_RUNNING, low))), listed(*high), entry)),
+        *after,
+    )
     return Node(node.op, " " * (len(parts) - 1) * (op == "prod"), parts)
 
 

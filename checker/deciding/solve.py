@@ -28,13 +28,20 @@ def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World
     probe.read = {}
     if _residuals(equations, probe) is None:
         return None
-    grid = [(table, at) for table in unknown for at in product(*map(start.range_of, table.axes)) if table.domain.sums_over]
+    grid = [
+        (table, at)
+        for table in unknown
+        for at in product(*map(start.range_of, table.axes))
+        if table.domain.sums_over
+    ]
     cells = list(dict.fromkeys([*grid, *(cell for cell in probe.read if cell[0] in unknown)]))
     if not cells or len(cells) > _MAX_UNKNOWNS:
         return None
 
     def world_at(point: arb_mat) -> World:
-        return probe.with_moved({cell: _inside(start.domain_of(cell[0]), point[n, 0]) for n, cell in enumerate(cells)})
+        return probe.with_moved(
+            {cell: _inside(start.domain_of(cell[0]), point[n, 0]) for n, cell in enumerate(cells)}
+        )
 
     def misfit(point: arb_mat) -> arb_mat | None:
         return _residuals(equations, world_at(point))
@@ -70,7 +77,10 @@ def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World
 
 
 def _runs_off(cells: list[Cell], point: arb_mat, start: World) -> bool:
-    return any(abs(point[n, 0]) > _FAR and (table.axes or start.domain_of(table).low is not None) for n, (table, _) in enumerate(cells))
+    return any(
+        abs(point[n, 0]) > _FAR and (table.axes or start.domain_of(table).low is not None)
+        for n, (table, _) in enumerate(cells)
+    )
 
 
 def _residuals(equations: Sequence[Relation], world: World) -> arb_mat | None:
@@ -103,7 +113,9 @@ def _length(column: arb_mat) -> Number:
 
 
 def _bounds(domain: Domain) -> list[Number]:
-    return [None if end is None else arb(end.numerator) / end.denominator for end in (domain.low, domain.high)]
+    return [
+        None if end is None else arb(end.numerator) / end.denominator for end in (domain.low, domain.high)
+    ]
 
 
 def _inside(domain: Domain, coordinate: Number) -> Number:

@@ -1,11 +1,11 @@
-"""A relation that stands by itself, as the first one of a chain does, and what a text knows of the names in it."""
+"""A relation that stands by itself, as the first of a chain does, and what is known of its names."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from checker.deciding.claims import Claim
 from checker.deciding.interpret import Interpreter
-from checker.deciding.names import matches
+from checker.deciding.lookup import has_meaning, topic_matches
 from checker.deciding.patterns import as_reference, differential_name, fit
 from checker.deciding.scope import Condition, Scope
 from checker.findings import FindingError
@@ -65,7 +65,9 @@ def name_of(scope: Scope, node: Node) -> Node | None:
     if reference is None or (reference.is_letter and reference.text == "e"):
         return None
     arguments = [as_reference(node) or node for node in reference.inputs + reference.given]
-    plain = all(node.op in ("ref", "rel", "set") or (reference.text == "P" and not node.names()) for node in arguments)
+    plain = all(
+        node.op in ("ref", "rel", "set") or (reference.text == "P" and not node.names()) for node in arguments
+    )
     return reference.with_slots(inputs=tuple(arguments[: len(reference.inputs)])) if plain else None
 
 
@@ -85,11 +87,17 @@ def standing(scope: Scope, name: Node) -> NameKind:
         return "soft"
     if any(rule(name, it) for rule in it.topic.rules) and not name.is_letter:
         return "firm"
-    known = matches(it, name)[1]
+    known = topic_matches(it, name)
     for meaning, found in known[:1]:
         if found.misfit < 2 and not (found.misfit and name.is_letter) and meaning.standing != "guess":
-            rivals = [rival for rival, _ in known if rival is meaning or rival.choice == meaning.choice == name.text]
-            return "table" if any(rival.table for rival in rivals[: 1 if name.text == "P" else None]) else meaning.standing
+            rivals = [
+                rival for rival, _ in known if rival is meaning or rival.choice == meaning.choice == name.text
+            ]
+            return (
+                "table"
+                if any(rival.table for rival in rivals[: 1 if name.text == "P" else None])
+                else meaning.standing
+            )
     return "new"
 
 
@@ -98,19 +106,25 @@ def _is_one_outcome(name: Node) -> bool:
     if name.text not in ("P", r"\tilde{P}") or name.given or len(name.inputs) != 1:
         return False
     outcome = name.inputs[0].args[1] if name.inputs[0].op == "rel" else name.inputs[0]
-    return any(node.op == "num" for node in outcome.walk()) or (outcome.is_letter and outcome.text in "ABCDEFG")
+    return any(node.op == "num" for node in outcome.walk()) or (
+        outcome.is_letter and outcome.text in "ABCDEFG"
+    )
 
 
 def is_new_name(scope: Scope, node: Node, others: set[str] | frozenset[str]) -> bool:
-    """Whether one side of a relation is a name that means nothing yet, so that the other side, with its names, defines it."""
+    """Whether one side of a relation is a name that means nothing yet. `others` stand on the other side."""
     name = name_of(scope, node)
     if name is None or name.text in others or standing(scope, name) not in ("new", "soft"):
         return False
     it = usual_reading(scope, name)
-    is_known = any(matches(it, name)) or name.text in it.topic.variables or name.text in it.topic.sizes
-    is_used = any(name.text in meaning.letters_used for used in others for meaning in scope.meanings.get(used, []))
+    is_known = has_meaning(it, name) or name.text in it.topic.variables or name.text in it.topic.sizes
+    is_used = any(
+        name.text in meaning.letters_used for used in others for meaning in scope.meanings.get(used, [])
+    )
     is_constant = name.text in (r"\pi", "I", r"\infty")
-    return not (is_known or is_used or is_constant or scope.declares(name.text) or is_constrained(scope, name))
+    return not (
+        is_known or is_used or is_constant or scope.declares(name.text) or is_constrained(scope, name)
+    )
 
 
 def is_constrained(scope: Scope, name: Node) -> bool:
@@ -118,7 +132,12 @@ def is_constrained(scope: Scope, name: Node) -> bool:
     conditions = [condition for context in scope.contexts for condition in context.conditions]
     names = {name for condition in conditions for name in condition.left.names() | condition.right.names()}
     for _ in range(2):
-        names |= {used for name in names for meaning in scope.meanings.get(name, []) for used in meaning.letters_used}
+        names |= {
+            used
+            for name in names
+            for meaning in scope.meanings.get(name, [])
+            for used in meaning.letters_used
+        }
     is_parameter = any(name.text in letters for letters in scope.topics[0].spellings)
     return name.text in names or (is_parameter and bool(names))
 

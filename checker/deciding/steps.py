@@ -9,10 +9,10 @@ from checker.deciding.compare import Relation
 from checker.deciding.counterexample import counterexample
 from checker.deciding.curves import curves
 from checker.deciding.judge import Link
+from checker.deciding.outcome import Outcome
 from checker.deciding.repair.search import diagnose
 from checker.deciding.repair.source import widened
 from checker.deciding.statements import Given
-from checker.deciding.trial import Outcome
 from checker.findings import Finding, FindingError, Step, Verdict
 from checker.reading.chains import Chain, Row
 from checker.reading.cursor import UnreadError

@@ -4,11 +4,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from checker.deciding.axes import ShapeError
 from checker.deciding.patterns import is_label
 from checker.deciding.reading import USUAL_INDICES, Deferred, Names
 from checker.deciding.tensors import Tensor, identity, ones, product, scalar
 from checker.deciding.terms import ONE, Term, add, equal, fn, mul, sum_over
-from checker.deciding.axes import ShapeError
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.rows import template
@@ -27,7 +27,13 @@ def free_index(it: "Interpreter", reference: Node) -> Tensor | None:
     """An index that nothing binds. A step must hold for each of its values."""
     name = reference.text
     axis = it.topic.variables.get(name.rstrip("'°").lower())
-    if not reference.is_letter or not (axis or name in it.indices) or it.scope.definitions(reference) and not axis:
+    if it.scope.shapes.get((name, 0)) == () or (axis and it.is_bounded(name)):
+        return None  # declared to be a number
+    if (
+        not reference.is_letter
+        or not (axis or name in it.indices)
+        or (it.scope.definitions(reference) and not axis)
+    ):
         return None
     index = Term("var", name.lower() if axis else name)
     if axis:
@@ -49,7 +55,11 @@ def table_value(it: "Interpreter", meaning: Meaning, names: Names, written: str)
         raise ShapeError("index_twice", name=written)
     axis_of = meaning.axis_of
     fixed = {letter: it.index(template(letter), names, axis_of[letter]) for letter in meaning.written_letters}
-    if len(set(fixed.values())) < len(fixed) and any(index.op == "var" for index in fixed.values()) and len(set(table.axes)) > 1:
+    if (
+        len(set(fixed.values())) < len(fixed)
+        and any(index.op == "var" for index in fixed.values())
+        and len(set(table.axes)) > 1
+    ):
         raise FindingError("index_roles_clash")
     open_letters = [letter for letter in meaning.letters if letter not in fixed]
     _register(it, table)
@@ -85,14 +95,18 @@ def free_symbol(it: "Interpreter", reference: Node, names: Names) -> Tensor:
     subs = [sub for sub in reference.subs if not is_label(sub)]
     shown = latex(ref(name, tuple(labels)))
     count, shape = _shape(it, name, len(subs), bool(labels), names)
-    table = Table(shown, (*(f"?{shown}{place}" for place in range(count)), *shape), scope.domains.get(name, UNSTATED))
+    table = Table(
+        shown, (*(f"?{shown}{place}" for place in range(count)), *shape), scope.domains.get(name, UNSTATED)
+    )
     it.axes.declared |= {axis for axis in shape if axis[0] not in "?#="}
     it.own[table] = shown
     _register(it, table)
     return it.component(Tensor(table.axes, lambda *indices: Term("cell", table, *indices)), subs, names)
 
 
-def _shape(it: "Interpreter", name: str, subs: int, labelled: bool, names: Names) -> tuple[int, tuple[str, ...]]:
+def _shape(
+    it: "Interpreter", name: str, subs: int, labelled: bool, names: Names
+) -> tuple[int, tuple[str, ...]]:
     """How many of a symbol's subscripts number it, and the axes that each such value has."""
     shapes = it.scope.shapes
     if (name, subs + labelled) in shapes:
@@ -101,14 +115,23 @@ def _shape(it: "Interpreter", name: str, subs: int, labelled: bool, names: Names
     for count in (0, 1, 2):
         if shape := shapes.get((name, count)) or shapes.get((stem, count)):
             is_component = count < subs <= count + len(shape) and (name, count) in shapes
-            if is_component and it.choose(f"{name} with a subscript", ("component", "one of many")) == "component":
+            if (
+                is_component
+                and it.choose(f"{name} with a subscript", ("component", "one of many")) == "component"
+            ):
                 return count, shape
             return subs, shape
     for letters in it.topic.spellings:
         # A second weight vector has the shape of the first, but λ beside w is a plain number.
         is_variant = name in letters[1:] or (stem in letters and (labelled or stem != name))
-        if is_variant and (name != r"\lambda" or subs) and it.choose(f"shape of {name}", ("vector", "number")) == "vector":
-            like = [m.table.axes for m in it.topic.meanings.get(letters[0], []) if m.table and m.pattern.is_letter]
+        if (
+            is_variant
+            and (name != r"\lambda" or subs)
+            and it.choose(f"shape of {name}", ("vector", "number")) == "vector"
+        ):
+            like = [
+                m.table.axes for m in it.topic.meanings.get(letters[0], []) if m.table and m.pattern.is_letter
+            ]
             if like and subs <= len(like[0]):
                 return 0, like[0]
     return subs, ()
@@ -139,13 +162,21 @@ def _primed(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
 
 
 def _unknown_call(it: "Interpreter", reference: Node, names: Names) -> Tensor:
-    """A function of which nothing is known: some smooth function of its arguments, different in each world."""
+    """A function of which nothing is known: a smooth one of its arguments, different in each world."""
     arguments = reference.inputs + reference.given
-    may_be_product = len(arguments) == 1 and reference.text not in it.scope.flows and reference.text not in "fFPgh"
+    may_be_product = (
+        len(arguments) == 1 and reference.text not in it.scope.flows and reference.text not in "fFPgh"
+    )
     if may_be_product and it.choose(f"{reference.text}(…)", ("call", "product")) == "product":
-        return product(it.axes, it.value(reference.with_slots(inputs=()), names), it.value(arguments[0], names))
+        return product(
+            it.axes, it.value(reference.with_slots(inputs=()), names), it.value(arguments[0], names)
+        )
     it.doubt("function_unknown", name=latex(reference))
-    tags = [sub for sub in reference.subs if not (sub.op == "num" or sub.text in USUAL_INDICES or sub.text in names)]
+    tags = [
+        sub
+        for sub in reference.subs
+        if not (sub.op == "num" or sub.text in USUAL_INDICES or sub.text in names)
+    ]
     stem = HIDDEN + latex(ref(reference.text, tuple(tags)))
     values = [scalar(it.index(sub, names)) for sub in reference.subs if sub not in tags]
     values += [it.value(node.args[1] if node.op == "rel" else node, names) for node in arguments]

@@ -62,7 +62,10 @@ class Term:
         elif op == "cell":
             tables = tables | {data}
         elif op in BINDERS:
-            free, height = (args[0].free - set(data)).union(*(arg.free for arg in args[1:])), max(height, *data)
+            free, height = (
+                (args[0].free - set(data)).union(*(arg.free for arg in args[1:])),
+                max(height, *data),
+            )
         if size > MAX_SIZE:
             raise FindingError("too_much_work")
         term.free, term.tables, term.height, term.size = free, tables, height, size
@@ -164,7 +167,9 @@ def bind(op: str, variables: tuple[Term, ...], body: Term, *rest: Term) -> Term:
     if op == "sum" and body is ZERO:
         return ZERO
     numbers = tuple(range(body.height + 1, body.height + 1 + len(variables)))
-    renamed = {variable.data: Term("var", number) for variable, number in zip(variables, numbers, strict=True)}
+    renamed = {
+        variable.data: Term("var", number) for variable, number in zip(variables, numbers, strict=True)
+    }
     return Term(op, numbers, substituted(body, renamed), *rest)
 
 

@@ -19,7 +19,7 @@ _ROLE_ORDER = {"#sample": 1, "#feature": 0, "#input": 2, "#label": 1, "#class": 
 
 
 class Budget:
-    """The operations that one step may still use. A count, unlike a clock, gives the same verdict everywhere."""
+    """The operations that one step may still use. Unlike a clock, a count is the same on every machine."""
 
     OPERATIONS = 3_000_000
 
@@ -47,15 +47,21 @@ class World:
         self.ranges: dict[str, range] = {}
         for place, extent in enumerate(layout):
             order = min((_ROLE_ORDER[name] for name in extent.names if name in _ROLE_ORDER), default=place)
-            usual = 2 + (seed // 6 > order % 2) if style == "round" else (2, 3, 4, 3, 2, 3)[(seed + order) % 6]
-            last = extent.exactly or max(usual - (extent.first == 0 and usual > 2), extent.at_least + (extent.at_least > 1))
+            usual = (
+                2 + (seed // 6 > order % 2) if style == "round" else (2, 3, 4, 3, 2, 3)[(seed + order) % 6]
+            )
+            last = extent.exactly or max(
+                usual - (extent.first == 0 and usual > 2), extent.at_least + (extent.at_least > 1)
+            )
             if last > MAX_LENGTH:
                 raise FindingError("too_large", limit=MAX_LENGTH)
             self.ranges |= dict.fromkeys(extent.names, range(extent.first, last + 1))
         self.moved: dict[Cell, Number] = {}  # cells that were solved for, before any normalising
         self.memo: dict[object, Number] = {}
         self.read: dict[Cell, Number] = {}
-        self.solutions: dict[object, tuple[World | None, int]] = {}  # equations → a nearby world that meets them, its cost
+        self.solutions: dict[
+            object, tuple[World | None, int]
+        ] = {}  # equations → a nearby world that meets them, its cost
 
     def with_moved(self, moved: dict[Cell, Number]) -> "World":
         world = World(self.layout, self.seed, self.style, self.budget)
@@ -91,7 +97,11 @@ class World:
     def domain_of(self, table: Table) -> Domain:
         if table.domain.stated or self.style != "tame":
             return table.domain
-        if len(table.axes) == 2 and table.name[0].isupper() and self.range_of(table.axes[0]) == self.range_of(table.axes[1]):
+        if (
+            len(table.axes) == 2
+            and table.name[0].isupper()
+            and self.range_of(table.axes[0]) == self.range_of(table.axes[1])
+        ):
             return Domain(matrix="definite")
         return Domain(low=Fraction(0), sums_over=1) if table.axes else UNIT
 
@@ -108,7 +118,9 @@ class World:
 
     def is_continuous(self, table: Table) -> bool:
         domain = table.domain
-        return not (domain.among or domain.place_on or domain.integer or domain.matrix or table.name in self.ranges)
+        return not (
+            domain.among or domain.place_on or domain.integer or domain.matrix or table.name in self.ranges
+        )
 
 
 def exact(value: Fraction | int) -> Number:

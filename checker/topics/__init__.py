@@ -16,4 +16,5 @@ TOPIC_NAMES = tuple(TOPICS)
 
 def evidence(text: str) -> dict[Topic, int]:
     """How often a text shows the signs of each topic."""
-    return {topic: len(re.findall(topic.signs, text)) for topic in TOPICS.values() if topic.signs}
+    text = re.sub(r"(?<![\\A-Za-z])[A-Z][a-z]{3,}", lambda word: word[0].lower(), text)
+    return {topic: len(re.findall("|".join(topic.signs), text)) for topic in TOPICS.values() if topic.signs}

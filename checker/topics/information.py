@@ -45,13 +45,20 @@ def probability(reference: Node, joint: Callable[[Outcomes], Node], variables: s
     everything, given = outcomes(reference.inputs + reference.given), outcomes(reference.given)
     if not everything or given is None or not set(everything) <= set(variables):
         return None
-    return filled(r"\frac{A}{B}", A=marginal(everything), B=marginal(given)) if given else marginal(everything)
+    return (
+        filled(r"\frac{A}{B}", A=marginal(everything), B=marginal(given)) if given else marginal(everything)
+    )
 
 
 def entropies(reference: Node, _: Chooser) -> Node | None:
     """H(X), H(Y|X), H(Y|X=x), I(X;Y), in terms of P."""
     about, given = outcomes(reference.inputs), outcomes(reference.given)
-    if not about or given is None or reference.subs or any(node.op != "ref" or node.subs for node in reference.inputs):
+    if (
+        not about
+        or given is None
+        or reference.subs
+        or any(node.op != "ref" or node.subs for node in reference.inputs)
+    ):
         return None
     if reference.text == "I" and len(about) == 2 and not given:
         first, second = reference.inputs
@@ -77,6 +84,8 @@ def cardinality(node: Node, _: Chooser) -> Node | None:
 
 
 def _probabilities(reference: Node, reading: Chooser) -> Node | None:
+    if reference.text in "pq" and reference.subs in ((ref("x"),), (ref("y"),)) and not reference.inputs:
+        return ref(reference.text.upper(), (), reference.subs)
     if reference.text not in ("P", "Q") or not reference.inputs:
         return None
     variables = "xyz" if reading.mentioned & {"z", "Z"} else "xy"
@@ -86,24 +95,44 @@ def _probabilities(reference: Node, reading: Chooser) -> Node | None:
 
 def _expectations(reference: Node, _: Chooser) -> Node | None:
     """E[g(X)], under P or under the distribution that the subscript names."""
-    if reference.text != "E" or len(reference.inputs) != 1 or reference.given or any(sub.given for sub in reference.args[0].walk() if sub.op == "ref"):
+    if (
+        reference.text != "E"
+        or len(reference.inputs) != 1
+        or reference.given
+        or any(sub.given for sub in reference.args[0].walk() if sub.op == "ref")
+    ):
         return None
-    quantity = reference.inputs[0].rewritten(lambda node: ref(node.text.lower()) if node.is_letter and node.text in "XY" else None)
+    quantity = reference.inputs[0].rewritten(
+        lambda node: ref(node.text.lower()) if node.is_letter and node.text in "XY" else None
+    )
     variables = sorted(quantity.names() & set("xy"))
     under = "Q" if reference.args[0].names() & set("qQ") else "P"
-    return summed(variables, filled("A B", A=ref(under, (), tuple(map(ref, variables))), B=quantity)) if variables else None
+    return (
+        summed(variables, filled("A B", A=ref(under, (), tuple(map(ref, variables))), B=quantity))
+        if variables
+        else None
+    )
 
 
 def _divergences(reference: Node, reading: Chooser) -> Node | None:
     """H(p), H(p,q) and KL(p‖q), for distributions given by name or as p(x)."""
     both = reference.inputs + reference.given
-    if not both or not all(node.op == "ref" and node.text.upper() in ("P", "Q") and not node.subs for node in both):
+    if not both or not all(
+        node.op == "ref" and node.text.upper() in ("P", "Q") and not node.subs for node in both
+    ):
         return None
     if reference.text != "H" and (reference.text not in ("D", r"\mathrm{KL}") or len(both) != 2):
         return None
-    over = ref(reading.choose("the variable of P", ("y", "x") if "y" in reading.mentioned and "x" not in reading.mentioned else ("x", "y")))
+    over = ref(
+        reading.choose(
+            "the variable of P",
+            ("y", "x") if "y" in reading.mentioned and "x" not in reading.mentioned else ("x", "y"),
+        )
+    )
     p, q = (ref(node.text.upper(), (), (over,)) for node in (both[0], both[-1]))
-    return filled(r"-\sum_V A \log B" if reference.text == "H" else r"\sum_V A \log\frac{A}{B}", A=p, B=q, V=over)
+    return filled(
+        r"-\sum_V A \log B" if reference.text == "H" else r"\sum_V A \log\frac{A}{B}", A=p, B=q, V=over
+    )
 
 
 def _prelude() -> list[Meaning]:
@@ -111,7 +140,11 @@ def _prelude() -> list[Meaning]:
     for name in "PQ":
         meanings += [
             free(rf"\mathrm{{{name}xy}}_{{x,y}}", distribution(f"{name}(#1,#2)", INPUT, LABEL), "xy"),
-            free(rf"\mathrm{{{name}xyz}}_{{x,y,z}}", distribution(f"{name}(#1,#2,#3)", INPUT, LABEL, THIRD), "xyz"),
+            free(
+                rf"\mathrm{{{name}xyz}}_{{x,y,z}}",
+                distribution(f"{name}(#1,#2,#3)", INPUT, LABEL, THIRD),
+                "xyz",
+            ),
             means(f"{name.lower()}_i = {name}(X=i)"),
             means(f"{name.lower()}_{{i,j}} = {name}(X=i,Y=j)"),
             free(name.lower(), Table(name.lower(), (), UNIT)),
@@ -122,14 +155,21 @@ def _prelude() -> list[Meaning]:
 
 ENTROPY = Topic(
     "entropy",
-    signs=r"(?<!maximum )entropy|(?<!最大)熵|mutual information|互信息|Bayes|贝叶斯|\bKL\b|\bH *(?:\\left)?\( *[XYxypP]"
-    r"|\bI *\( *[Xx] *[;,]|(?<![e}] )(?<!\{)[Pp] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)|P *(?:\\left)?\( *y_\{?[\dik]\}? *(?:\\right)?\)",
+    signs=(
+        r"(?<!maximum )entropy|(?<!最大)熵|mutual information|互信息|bayes|贝叶斯|\bKL\b",
+        r"\bH *(?:\\left)?\( *[XYxypP]|\bI *\( *[Xx] *[;,]",
+        r"(?<![e}] )(?<!\{)[Pp] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)",
+        r"P *(?:\\left)?\( *y_\{?[\dik]\}? *(?:\\right)?\)",
+    ),
     prelude=_prelude,
     rules=(_probabilities, entropies, _expectations, _divergences),
     ruled=("P", "Q", "H", "I"),
     idioms=(cardinality,),
     variables=AXES,
-    conventions={("log", "base 2"): r"\bbits?\b|比特|base[- ]2|以 ?2 ?为底", ("log", "natural"): r"\bbits?\b|比特|\bnats?\b|natural log|自然对数"},
+    conventions={
+        ("log", "base 2"): r"\bbits?\b|比特|base[- ]2|以 ?2 ?为底",
+        ("log", "natural"): r"\bbits?\b|比特|\bnats?\b|natural log|自然对数",
+    },
     special_cases=r"independent|uniform|equally likely|deterministic|独立|均匀|等概率",
     sizes={"n": INPUT, "K": INPUT},
     equations=("P(x,y) = P(x) P(y)", "P(y|x) = P(y)", "P(x|y) = P(x)", "P(x) = Q(x)", "H(Y|X) = H(Y)"),

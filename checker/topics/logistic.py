@@ -4,12 +4,37 @@ import re
 
 from checker.reading.tree import Node
 from checker.topics.general import common
-from checker.topics.meanings import POSITIVE, Chooser, Domain, Meaning, Table, Topic, entry_or_column, filled, free, means
+from checker.topics.meanings import (
+    POSITIVE,
+    Chooser,
+    Domain,
+    Meaning,
+    Table,
+    Topic,
+    entry_or_column,
+    filled,
+    free,
+    means,
+)
 
 SAMPLE, FEATURE = "#sample", "#feature"
-WEIGHT_LETTERS = ("w", r"\omega", r"\theta", r"\beta", "W", r"\hat{w}", r"\hat{\theta}", r"\hat{\beta}", "w^{*}", r"\theta^{*}")
+WEIGHT_LETTERS = (
+    "w",
+    r"\omega",
+    r"\theta",
+    r"\beta",
+    "W",
+    r"\hat{w}",
+    r"\hat{\theta}",
+    r"\hat{\beta}",
+    "w^{*}",
+    r"\theta^{*}",
+)
 INPUT_LETTERS = ("x", r"\hat{x}", r"\tilde{x}", "x^{*}")
 LABELS = {"labels_zero_one": Domain(among=(0, 1)), "labels_signed": Domain(among=(-1, 1))}
+_ZERO_ONE = r"\{ *0 *, *1 *(?:\\right)?\\?\}|\{ *1 *, *0 *\\?\}|\b0/1\b|0 (?:or|and) 1|0 ?[或和与] ?1"
+_OR = " ?(?:or|and|或|和|/) ?"
+_SIGNED = rf"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1{_OR}\+?1|1{_OR}[-−]1"
 _LOG_LIKELIHOOD = r"\sum_i \log P(y_i|x_i)"
 _OBJECTIVES = {
     "as_total_loss": f"-{_LOG_LIKELIHOOD}",
@@ -43,7 +68,14 @@ def _prelude() -> list[Meaning]:
         *common(),
         *inputs(),
         free("w", Table("w", (FEATURE,)), "j", choice="*", option="component"),
-        free("w_t", Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)), "tj", choice="*", option="iterate", standing="guess"),
+        free(
+            "w_t",
+            Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)),
+            "tj",
+            choice="*",
+            option="iterate",
+            standing="guess",
+        ),
         free("b", Table("b")),
         free(r"\mathrm{samples}", Table(SAMPLE)),
         means(r"P(1|x) = \sigma(w \cdot x + b)"),
@@ -57,7 +89,10 @@ def _prelude() -> list[Meaning]:
         means("p_i = P(1|x_i)", choice="*", option="sample"),
         *(means(f"p_{label} = P({label}|x)", choice="*", option="class") for label in "01"),
         means(r"\pi_i = P(1|x_i)"),
-        *(means(f"{name}_i = P(1|x_i)", "guess") for name in (r"\mu", r"\hat{y}", "h", "a", r"\sigma", r"\hat{p}")),
+        *(
+            means(f"{name}_i = P(1|x_i)", "guess")
+            for name in (r"\mu", r"\hat{y}", "h", "a", r"\sigma", r"\hat{p}")
+        ),
         *(means(f"{name} = P(1|x)", "guess") for name in (r"\hat{y}", "a", r"\hat{p}")),
         *(means(rf"{name}(z) = \sigma(z)", "guess") for name in ("g", r"\phi", "S")),
         means(r"z_i = w \cdot x_i + b", "guess"),
@@ -82,32 +117,48 @@ def _bias(reference: Node, reading: Chooser) -> Node | None:
     if not (reference.is_letter and reference.text == "b"):
         return None
     may_be_absorbed = "b" not in reading.mentioned or reading.has_extended_vectors
-    return filled("0") if may_be_absorbed and reading.choose("bias", ("absorbed", "apart")) == "absorbed" else None
+    return (
+        filled("0")
+        if may_be_absorbed and reading.choose("bias", ("absorbed", "apart")) == "absorbed"
+        else None
+    )
 
 
 def _stacked_labels(reference: Node, reading: Chooser) -> Node | None:
     """Beside the matrix X or a transpose, y is the column of all labels."""
-    if reference.is_letter and reference.text in "yt" and not reading.is_bounded(reference.text) and reading.choose("bare y", entry_or_column(reading)) == "all entries":
+    if (
+        reference.is_letter
+        and reference.text in "yt"
+        and not reading.is_bounded(reference.text)
+        and reading.choose("bare y", entry_or_column(reading)) == "all entries"
+    ):
         return Node("stack", "", (filled(f"{reference.text}_i"), filled("i")))
     return None
 
 
 def _called_sigmoid(name: str) -> str:
-    symbol, words = rf"(?<![A-Za-z]){re.escape(name)}(?:\(\w\))?\$?", r"(?:[Ss]igmoid|logistic function|对数几率函数)"
-    return rf"{symbol} ?(?:is|be|denotes|为|是|表示)[^.。$]{{0,12}}{words}|{words}(?: function| ?函数)? ?\$?{symbol}"
+    symbol, words = (
+        rf"(?<![A-Za-z]){re.escape(name)}(?:\(\w\))?\$?",
+        r"(?:[Ss]igmoid|logistic function|对数几率函数)",
+    )
+    called = r" ?(?:is|be|denotes|为|是|表示)[^.。$]{0,12}"
+    return rf"{symbol}{called}{words}|{words}(?: function| ?函数)? ?\$?{symbol}"
 
 
 LOGISTIC = Topic(
     "logistic",
-    signs=r"logistic(?! distribution)|sigmoid|逻辑(?:斯[谛蒂特])?回归|对数几率|log-odds|\\sigma *(?:\\left)?\(|σ\(|\\pi *(?:\\left)?\("
-    r"|h_\{?\\theta|[Yy] *= *[01] *(?:\||\\mid)|1 *- *[yt](?:_|\^)|1 *\+ *(?:\\?exp|e\^|\\mathrm\{e\})|\blabels\b|标签",
+    signs=(
+        r"logistic(?! distribution)|sigmoid|逻辑(?:斯[谛蒂特])?回归|对数几率|log-odds|\blabels\b|标签",
+        r"\\sigma *(?:\\left)?\(|σ\(|\\pi *(?:\\left)?\(|h_\{?\\theta",
+        r"[Yy] *= *[01] *(?:\||\\mid)|1 *- *[yt](?:_|\^)|1 *\+ *(?:\\?exp|e\^|\\mathrm\{e\})",
+    ),
     prelude=_prelude,
     rules=(_bias, _stacked_labels),
     spellings=(WEIGHT_LETTERS, INPUT_LETTERS),
     sizes={"N": SAMPLE, "m": SAMPLE, "n": SAMPLE, "M": SAMPLE, "D": FEATURE},
     conventions={
-        ("labels", "labels_zero_one"): r"\{ *0 *, *1 *(?:\\right)?\\?\}|\{ *1 *, *0 *\\?\}|\b0/1\b|0 (?:or|and) 1|0 ?[或和与] ?1",
-        ("labels", "labels_signed"): r"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1 ?(?:or|and|或|和|/) ?\+?1|1 ?(?:or|and|或|和|/) ?[-−]1",
+        ("labels", "labels_zero_one"): _ZERO_ONE,
+        ("labels", "labels_signed"): _SIGNED,
         **{(f"name {name}", "the topic's"): _called_sigmoid(name) for name in ("g", r"\phi", "S")},
         ("layout", "rows"): r"\^\{ *[Nm] *\\times *\(?[dDnp]\b",
         ("layout", "columns"): r"\^\{ *[dDp] *\\times *[Nnm]\b",
@@ -127,7 +178,10 @@ def _distribution() -> list[Meaning]:
 
 DISTRIBUTION = Topic(
     "distribution",
-    signs=r"logistic distribution|逻辑斯[谛蒂特]分布|分布函数|x *- *(?:\\mu|μ)|Verhulst",
+    signs=(
+        r"logistic distribution|逻辑斯[谛蒂特]分布|分布函数|verhulst",
+        r"x *- *(?:\\mu|μ)",
+    ),
     prelude=_distribution,
     spellings=((r"\gamma", "s"),),
 )

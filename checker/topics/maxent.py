@@ -5,14 +5,46 @@ from fractions import Fraction
 
 from checker.reading.tree import Node, bound_names, ref
 from checker.topics.general import common
-from checker.topics.information import INPUT, LABEL, Outcomes, cardinality, distribution, entropies, probability, sizes, summed
+from checker.topics.information import (
+    INPUT,
+    LABEL,
+    Outcomes,
+    cardinality,
+    distribution,
+    entropies,
+    probability,
+    sizes,
+    summed,
+)
 from checker.topics.logistic import FEATURE, SAMPLE
-from checker.topics.meanings import POSITIVE, Chooser, Domain, Landmark, Meaning, Table, Topic, filled, free, means
+from checker.topics.meanings import (
+    POSITIVE,
+    Chooser,
+    Domain,
+    Landmark,
+    Meaning,
+    Table,
+    Topic,
+    filled,
+    free,
+    means,
+)
 
 _WEIGHTS = ("w", r"\omega", r"\theta", r"\lambda", r"\Lambda", r"\hat{w}", "w^{*}", r"\lambda^{*}", "v")
-_EMPIRICAL = {r"\tilde{P}", r"\tilde{p}", r"\hat{P}", r"\hat{p}", r"\bar{P}", r"\bar{p}", r"\mathrm{emp}", r"\mathrm{data}"}
+_EMPIRICAL = {
+    r"\tilde{P}",
+    r"\tilde{p}",
+    r"\hat{P}",
+    r"\hat{p}",
+    r"\bar{P}",
+    r"\bar{p}",
+    r"\mathrm{emp}",
+    r"\mathrm{data}",
+}
 _FEATURES = Table("f_{#1}(#2,#3)", (FEATURE, INPUT, LABEL), Domain(low=Fraction(0), closed=True))
-_COUNTED = r"\frac{\sum_s \mathbb{1}\{\mathrm{input}_s = A\} \mathbb{1}\{\mathrm{label}_s = B\}}{\mathrm{samples}}"
+_COUNTED = (
+    r"\frac{\sum_s \mathbb{1}\{\mathrm{input}_s = A\} \mathbb{1}\{\mathrm{label}_s = B\}}{\mathrm{samples}}"
+)
 _BINARY = r"binary|indicator|二值|0 ?(?:or|或) ?1|\{ *0 *, *1 *\\?\}|\\begin\{cases\}\s*1"
 _GAIN = r"\sum_i \delta_i E_{\tilde P}(f_i) + 1 - \sum_{x,y} \tilde P(x) P_w(y|x)"
 
@@ -22,7 +54,14 @@ def _prelude() -> list[Meaning]:
         *common(),
         *sizes(),
         free("w", Table("w", (FEATURE,)), "i", choice="*", option="component"),
-        free("w_t", Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)), "ti", choice="*", option="iterate", standing="guess"),
+        free(
+            "w_t",
+            Table("w^{(#1)}_{#2}", ("#iterate", FEATURE)),
+            "ti",
+            choice="*",
+            option="iterate",
+            standing="guess",
+        ),
         free(r"\delta", Table(r"\delta", (FEATURE,)), "i"),
         free("f_i(x,y)", _FEATURES, "ixy"),
         free(r"\mathrm{fires}_i(x,y)", replace(_FEATURES, domain=Domain(among=(0, 1))), "ixy"),
@@ -42,14 +81,18 @@ def _prelude() -> list[Meaning]:
         free("w_0", Table("w_0"), "", "w_0", "one multiplier"),
         free("w_0(x)", Table("w_0(#1)", (INPUT,)), "x", "w_0", "multiplier_per_x"),
         means(r"w_0 = 1 - \log Z_w(x)", choice="w_0", option="multiplier_solved"),
-        *(free(f"{name}(x)", Table(f"{name}(#1)", (INPUT,)), "x") for name in (r"\mu", r"\gamma", r"\alpha", r"\nu", r"\beta")),
+        *(
+            free(f"{name}(x)", Table(f"{name}(#1)", (INPUT,)), "x")
+            for name in (r"\mu", r"\gamma", r"\alpha", r"\nu", r"\beta")
+        ),
         means(r"Z_w(x) = \sum_y \exp\sum_i w_i f_i(x,y)", "firm"),
         means("Z(w,x) = Z_w(x)", "firm"),
         means(r"P_w(y|x) = \frac{\exp\sum_i w_i f_i(x,y)}{Z_w(x)}", "firm"),
         means("P^*(y|x) = P_w(y|x)"),
         means(r"H(P) = -\sum_{x,y} \tilde P(x) P(y|x) \log P(y|x)", "firm"),
         means(
-            r"L(P,w) = -H(P) + w_0 \cdot (1 - \sum_y P(y|x)) + \sum_i w_i \cdot (E_{\tilde P}(f_i) - E_P(f_i))",
+            r"L(P,w) = -H(P) + w_0 \cdot (1 - \sum_y P(y|x))"
+            r" + \sum_i w_i \cdot (E_{\tilde P}(f_i) - E_P(f_i))",
             "soft",
         ),
         means(r"L(w) = \sum_{x,y} \tilde P(x,y) \log P_w(y|x)"),
@@ -72,19 +115,27 @@ def _probabilities(reference: Node, reading: Chooser) -> Node | None:
 
     def modelled(known: Outcomes) -> Node:
         conditional = reference.with_slots(inputs=(known["y"],), given=(known["x"],))
-        return filled("A B", A=ref(r"\tilde{P}", (), (Node("rel", "=", (ref("X"), known["x"])),)), B=conditional)
+        return filled(
+            "A B", A=ref(r"\tilde{P}", (), (Node("rel", "=", (ref("X"), known["x"])),)), B=conditional
+        )
 
     if reference.text == r"\tilde{P}" and reference.inputs:
         return probability(reference, empirical, "xy")
     if reference.text == "P" and reference.inputs:
-        is_conditional = len(reference.inputs) == 1 and reference.given and "x" not in reference.inputs[0].text.lower()
+        is_conditional = (
+            len(reference.inputs) == 1 and reference.given and "x" not in reference.inputs[0].text.lower()
+        )
         return None if is_conditional else probability(reference, modelled, "xy")
     return None
 
 
 def _expectations(reference: Node, reading: Chooser) -> Node | None:
     """E_P(f) for the empirical distribution, the model's, or the one with weights w."""
-    if reference.text in ("P", r"\tilde{P}") and not reference.given and [node.text for node in reference.inputs] == ["f"]:
+    if (
+        reference.text in ("P", r"\tilde{P}")
+        and not reference.given
+        and [node.text for node in reference.inputs] == ["f"]
+    ):
         return ref("E", (reference.with_slots(inputs=()),), reference.inputs)  # p(f), as Berger writes it
     accented = reference.text in (r"\bar{E}", r"\tilde{E}", r"\hat{E}")
     if not accented and (reference.text != "E" or len(reference.subs) != 1):
@@ -98,7 +149,13 @@ def _expectations(reference: Node, reading: Chooser) -> Node | None:
     if "Y" in quantity.names():  # E[f(x,Y)] averages over the label alone
         at = next((node.inputs[0] for node in quantity.walk() if node.is_call), ref("x"))
         labelled = quantity.rewritten(lambda node: ref("y°") if node.text == "Y" else None)
-        return Node("big", "sum", filled(r"\sum_{A} B C", A=ref("y°"), B=model.with_slots(inputs=(ref("y°"),), given=(at,)), C=labelled).args)
+        return Node(
+            "big",
+            "sum",
+            filled(
+                r"\sum_{A} B C", A=ref("y°"), B=model.with_slots(inputs=(ref("y°"),), given=(at,)), C=labelled
+            ).args,
+        )
     return filled(r"\sum_{x,y} \tilde P(x) A B", A=model, B=quantity)
 
 
@@ -106,11 +163,15 @@ def _binary_features(reference: Node, reading: Chooser) -> Node | None:
     """Where the text says that features are 0 or 1, a step may use that."""
     if reference.text != "f" or len(reference.subs) != 1 or not reading.announces("features"):
         return None
-    return replace(reference, text=r"\mathrm{fires}") if reading.choose("features", ("non-negative", "binary")) == "binary" else None
+    return (
+        replace(reference, text=r"\mathrm{fires}")
+        if reading.choose("features", ("non-negative", "binary")) == "binary"
+        else None
+    )
 
 
 def _lagrangian_slope(node: Node, reading: Chooser) -> Node | None:
-    """∂L/∂P(y|x) cell by cell, or as the book has it: with its sums in place, or with w_0 weighted by P̃(x)."""
+    """∂L/∂P(y|x) cell by cell, or as in the book: with its sums in place, or with w_0 weighted by P̃(x)."""
     if node.op != "derivative" or node.text or node.args[-1] != filled("P(y|x)"):
         return None
     function, plain = node.args[0], Node("derivative", "by cell", node.args)
@@ -139,14 +200,22 @@ def _inner_minimum(node: Node, reading: Chooser) -> Node | None:
 _LAGRANGIAN = Landmark(
     r"Lagrang|拉格朗日",
     frozenset((r"\tilde{P}", "E")),
-    [rf"{one} H(P) {other} \sum_i w_i \cdot (E_{{\tilde P}}(f_i) - E_P(f_i))" for one in "-+" for other in "+-"],
+    [
+        rf"{one} H(P) {other} \sum_i w_i \cdot (E_{{\tilde P}}(f_i) - E_P(f_i))"
+        for one in "-+"
+        for other in "+-"
+    ],
     {"P": ("a distribution",)},
 )
 
 MAXENT = Topic(
     "maxent",
-    signs=r"maximum entropy|maxent|log-linear|最大熵|\bIIS\b|迭代尺度|iterative scaling|Z_\{? *\\?[wlt]|[Pp]_\{?(?:w|\\lambda)"
-    r"|\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]|f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x[^,=]{0,8}, *y|f\^\{?\\(?:#|sharp)",
+    signs=(
+        r"maximum entropy|maxent|log-linear|最大熵|\bIIS\b|迭代尺度|iterative scaling",
+        r"Z_\{? *\\?[wlt]|[Pp]_\{?(?:w|\\lambda)",
+        r"\\(?:wide)?(?:tilde|bar|hat) *\{? *[Pp]\}? *(?:\\left *)?[(}]",
+        r"f(?:_\{?[ijk]\}?|\})? *(?:\\left *)?\( *x[^,=]{0,8}, *y|f\^\{?\\(?:#|sharp)",
+    ),
     prelude=_prelude,
     rules=(_expectations, _probabilities, _binary_features, entropies),
     ruled=("P", r"\tilde{P}", "E", "H"),

@@ -27,7 +27,9 @@ class Domain:
 
     def holds(self, value: Fraction) -> bool:
         is_inside = (self.low is None or value > self.low) and (self.high is None or value < self.high)
-        return (is_inside or (self.closed and value in (self.low, self.high))) and not (self.nonzero and value == 0)
+        return (is_inside or (self.closed and value in (self.low, self.high))) and not (
+            self.nonzero and value == 0
+        )
 
     def __hash__(self) -> int:
         return hash((self.among, self.sums_over, self.stated))  # fractions are slow to hash
@@ -62,7 +64,9 @@ class Meaning:
     pattern: Node
     bodies: tuple[Node, ...] = ()  # one tree for each way to read the definition
     table: Table | None = None
-    letters: str = ""  # for a table, the letter of each axis; those not in the pattern make it a vector or matrix
+    letters: str = (
+        ""  # for a table, the letter of each axis; those not in the pattern make it a vector or matrix
+    )
     standing: Standing = "soft"
     choice: str = ""  # meanings that share this are rival conventions
     option: str = ""
@@ -72,12 +76,20 @@ class Meaning:
 
     @cached_property
     def axis_of(self) -> dict[str, str]:
-        """A table's axes come in the order iterate, class, sample, feature, input, label, whatever the pattern's."""
-        return dict(zip(sorted(self.letters, key="tkijxyz".index), self.table.axes if self.table else (), strict=True))
+        """Whatever the pattern, a table's axes come in the order of their letters in t, k, i, j, x, y, z."""
+        return dict(
+            zip(sorted(self.letters, key="tkijxyz".index), self.table.axes if self.table else (), strict=True)
+        )
 
     @cached_property
     def written_letters(self) -> list[str]:
         return [letter for letter in self.axis_of if letter in self.pattern.names()]
+
+    @cached_property
+    def counts(self) -> frozenset[str]:
+        """The letters in the upper bounds of its sums."""
+        sums = (node for body in self.bodies[:1] for node in body.walk() if node.op == "big")
+        return frozenset(name for node in sums for name in node.args[1].names())
 
     @cached_property
     def letters_used(self) -> frozenset[str]:
@@ -89,7 +101,14 @@ def means(equation: str, standing: Standing = "soft", choice: str = "", option: 
     return Meaning(pattern, (body,), standing=standing, choice=choice, option=option)
 
 
-def free(pattern: str, table: Table, letters: str = "", choice: str = "", option: str = "", standing: Standing = "soft") -> Meaning:
+def free(
+    pattern: str,
+    table: Table,
+    letters: str = "",
+    choice: str = "",
+    option: str = "",
+    standing: Standing = "soft",
+) -> Meaning:
     return Meaning(template(pattern), (), table, letters, standing, choice, option)
 
 
@@ -115,7 +134,7 @@ MATRIX_LETTERS = frozenset(("X", r"\Phi"))
 
 
 def entry_or_column(reading: Chooser) -> tuple[str, ...]:
-    """What p is without its index. Beside the matrix of samples it is likelier to be the column of all p_i."""
+    """What p is without its index. Beside the matrix of samples it is likelier the column of all p_i."""
     return ("one entry", "all entries")[:: -1 if reading.mentioned & MATRIX_LETTERS else 1]
 
 
@@ -124,7 +143,7 @@ Rule = Callable[[Node, Chooser], Node | None]
 
 @dataclass(frozen=True)
 class Landmark:
-    """A quantity that writers define as they please, but that must be one of these once the prose names it."""
+    """A quantity that writers define as they please, but that has one of these forms if prose names it."""
 
     words: str  # a regular expression
     symbols: frozenset[str]  # a definition with none of these is about some other problem
@@ -135,7 +154,7 @@ class Landmark:
 @dataclass(frozen=True, eq=False)
 class Topic:
     name: str
-    signs: str = ""  # a regular expression: the more it matches a text, the likelier the topic
+    signs: Sequence[str] = ()  # regular expressions: the more they match a text, the likelier the topic
     prelude: Callable[[], Sequence[Meaning]] = tuple
     rules: Sequence[Rule] = ()  # for families of names, such as P(…) of any variables; these are firm
     ruled: Sequence[str] = ()  # the names in those families
@@ -143,9 +162,13 @@ class Topic:
     spellings: Sequence[Sequence[str]] = ()  # letters for one thing, unless a step uses two of them
     variables: Mapping[str, str] = field(default_factory=dict)  # letters that range over an axis
     sizes: Mapping[str, str] = field(default_factory=dict)  # letters that usually count an axis
-    conventions: Mapping[tuple[str, str], str] = field(default_factory=dict)  # choice, option → how a text says so
+    conventions: Mapping[tuple[str, str], str] = field(
+        default_factory=dict
+    )  # choice, option → how a text says so
     equations: Sequence[str] = ()  # conditions that writers state without "let"
-    unknowns: Sequence[Sequence[str]] = ()  # the tables that conditions are solved for, the likeliest set first
+    unknowns: Sequence[
+        Sequence[str]
+    ] = ()  # the tables that conditions are solved for, the likeliest set first
     special_cases: str = ""  # a regular expression for words that single out a case of the topic
     landmarks: Sequence[Landmark] = ()
     entangled: bool = False  # its symbols are tied by equations that writers leave unsaid
@@ -165,7 +188,20 @@ class Topic:
 
 
 # Ways in which writers go on using one letter for a likelihood, its logarithm, its negative and its mean.
-RESCALINGS = ("-A", r"\log A", r"-\log A", "e^A", *(rf"{sign}\frac{{A}}{{{n}}}" for n in "Nnm" for sign in ("", "-")))
+RESCALINGS = (
+    "-A",
+    r"\log A",
+    r"-\log A",
+    "e^A",
+    *(rf"{sign}\frac{{A}}{{{n}}}" for n in "Nnm" for sign in ("", "-")),
+)
 
 # Options that are the textbook's shorthand: a step that needs one is `loose`.
-SHORTHAND = {"sums_left_in", "zero_sum", "multiplier_per_x", "multiplier_weighted", "multiplier_solved", "constant_absorbs"}
+SHORTHAND = {
+    "sums_left_in",
+    "zero_sum",
+    "multiplier_per_x",
+    "multiplier_weighted",
+    "multiplier_solved",
+    "constant_absorbs",
+}

@@ -13,13 +13,20 @@ def _prelude() -> list[Meaning]:
     definite = Domain(matrix="definite")
     for name in "BGHD":
         meanings.append(free(name, Table(name, (FEATURE, FEATURE), definite), "ij"))
-        meanings.append(free(f"{name}_k", Table(name + "^{(#1)}_{#2,#3}", ("#iterate", FEATURE, FEATURE), definite), "kij"))
+        meanings.append(
+            free(
+                f"{name}_k", Table(name + "^{(#1)}_{#2,#3}", ("#iterate", FEATURE, FEATURE), definite), "kij"
+            )
+        )
     return meanings
 
 
 NEWTON = Topic(
     "newton",
-    signs=r"BFGS|DFP|Newton|牛顿|secant|\b[BGH]_\{?k",
+    signs=(
+        r"BFGS|DFP|newton|牛顿|secant",
+        r"\b[BGH]_\{?k",
+    ),
     prelude=_prelude,
     entangled=True,
 )

@@ -29,20 +29,30 @@ def _prelude() -> list[Meaning]:
         means(r"P(k|x) = \frac{e^{w_k \cdot x}}{\sum_j e^{w_j \cdot x}}"),
         means("P(C_k|x) = P(k|x)"),
         *(means(f"{name}_{{i,k}} = P(k|x_i)", "guess") for name in ("p", r"\mu", r"\hat{y}", r"\pi")),
-        *(means(rf"{name}_k = \frac{{e^{{z_k}}}}{{\sum_j e^{{z_j}}}}", "guess") for name in ("p", r"\hat{y}")),
+        *(
+            means(rf"{name}_k = \frac{{e^{{z_k}}}}{{\sum_j e^{{z_j}}}}", "guess")
+            for name in ("p", r"\hat{y}")
+        ),
     ]
 
 
 def _one_hot_column(reference: Node, reading: Chooser) -> Node | None:
-    if reference.is_letter and reference.text in "yt" and reading.choose("bare y", ("one label", "column")) == "column":
+    if (
+        reference.is_letter
+        and reference.text in "yt"
+        and reading.choose("bare y", ("one label", "column")) == "column"
+    ):
         return Node("stack", "", (filled("t_k"), filled("k")))
     return None
 
 
 SOFTMAX = Topic(
     "softmax",
-    signs=r"softmax|multinomial|multi-?class|one-hot|多项|多类|多分类|[Yy] *= *[kKcj] *(?:\||\\mid)|K *- *1|\^\{?K\b"
-    r"|(?:w|\\theta)\}?_\{?(?:[kc]\}? *(?:\\cdot|\^)|[jl]\}?\^\{?(?:T|\\top))",
+    signs=(
+        r"softmax|multinomial|multi-?class|one-hot|多项|多类|多分类",
+        r"[Yy] *= *[kKcj] *(?:\||\\mid)|K *- *1|\^\{?K\b",
+        r"(?:w|\\theta)\}?_\{?(?:[kc]\}? *(?:\\cdot|\^)|[jl]\}?\^\{?(?:T|\\top))",
+    ),
     prelude=_prelude,
     rules=(_one_hot_column,),
     spellings=(WEIGHT_LETTERS, INPUT_LETTERS),

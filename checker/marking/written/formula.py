@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from checker.deciding.statements import Given
-from checker.deciding.trial import unsure
+from checker.deciding.outcome import unsure
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.form import flaw, size

@@ -65,7 +65,7 @@ def setting_of(topic: str | None, *givens: tuple[str, ...], asked: tuple[str, ..
             if statement.op != "rel":
                 raise FindingError("course_not_a_statement", latex=latex)
             letters |= statement.names()
-            declarations.guess_shapes(scope, [statement])
+            declarations.guess_shapes(scope, statement)
             _state(scope, statement, defined)
     letters.update(*(_read(scope, latex).names() for latex in asked))
     for letter in letters:  # the topic's meaning is certain here, unless it is only a guess

@@ -11,7 +11,8 @@ from checker.deciding.judge import Link, read_row
 from checker.deciding.scope import Condition
 from checker.deciding.statements import Given
 from checker.deciding.steps import to_step, verdict_of
-from checker.deciding.trial import Outcome, check, unsure
+from checker.deciding.outcome import Outcome, unsure
+from checker.deciding.trial import check
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
 from checker.marking.written.form import size
