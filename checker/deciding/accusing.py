@@ -12,7 +12,8 @@ from checker.deciding.outcome import Outcome
 from checker.deciding.scope import Scope
 from checker.findings import Finding
 
-_SETTLED_BY_CONDITIONS = ("symbol_unknown", "sides_unrelated")  # a condition that mentions the symbols
+# A symbol on one side only may be tied to the other unsaid, unless it cancels or a condition ties it.
+_ABOUT_LONE_SYMBOLS = ("symbol_unknown", "sides_unrelated")
 _USUAL_COUNTS = "nNmdK"
 
 
@@ -68,7 +69,10 @@ def _doubts(
     scope: Scope, claim: Claim, chosen: Outcome, failed: list[Outcome], conditional: list[Outcome]
 ) -> Iterator[Finding]:
     reading = _reading_of(chosen)
-    yield from (d for d in reading.doubts if not (chosen.conditional and d.code in _SETTLED_BY_CONDITIONS))
+    relation = chosen.relation
+    is_constant = relation is not None and not relation.right.tables and not _varies(scope, relation)
+    is_settled = chosen.conditional or is_constant
+    yield from (doubt for doubt in reading.doubts if not (is_settled and doubt.code in _ABOUT_LONE_SYMBOLS))
     # The step may rest on an assumption that no world could be made to meet.
     if conditional and not reading.topic.unknowns and all(o.code == "no_solution" for o in conditional):
         yield Finding("no_solution")
@@ -77,7 +81,7 @@ def _doubts(
         yield from (Finding("shape_unknown", {"name": name}) for name in guessed)
     if chosen.conditional:
         return
-    if chosen.relation and not scope.frozen and _may_be_an_example(scope, claim, chosen.relation):
+    if relation and not scope.frozen and _may_be_an_example(scope, claim, relation):
         yield Finding("holds_in_some")
     for outcome in failed[:6]:
         if outcome.relation and not outcome.conditional:
@@ -97,8 +101,11 @@ def _may_be_an_example(scope: Scope, claim: Claim, relation: Relation) -> bool:
         return False
     has_decimals = any(node.op == "num" and "." in node.text for node in claim.right[0].walk())
     is_number = not relation.right.tables and claim.left[0].op not in DERIVATIVES
-    if not (has_decimals or is_number):
-        return False
+    return (has_decimals or is_number) and _varies(scope, relation)
+
+
+def _varies(scope: Scope, relation: Relation) -> bool:
+    """Whether the left side differs from world to world."""
     worlds = (scope.world(relation.layout, seed, "plain") for seed in range(4))
     values = [evaluate(relation.left, w, at) for w in worlds for at in islice(relation.assignments(w), 2)]
     return any(order(values[0], value, 0) != "=" for value in values)

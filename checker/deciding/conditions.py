@@ -140,7 +140,7 @@ def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
 
 
 def _start(it: Interpreter, equations: Sequence[Relation], seed: int) -> World:
-    return it.scope.world(equations[0].layout, seed, "tame" if seed % 4 == 3 else "plain")
+    return it.scope.world(equations[0].layout, seed, "positive" if seed % 4 == 3 else "plain")
 
 
 def _solved_world(

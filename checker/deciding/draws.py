@@ -10,7 +10,8 @@ from checker.topics.meanings import Domain
 
 # plain: no coincidences. round: small enough to redo by hand. wide, narrow: far from and near to 0.
 # edge: zeros, equal values and closed bounds. tame: what a writer may assume of a symbol without saying so.
-Style = Literal["plain", "round", "wide", "narrow", "edge", "tame"]
+# positive: every undeclared symbol lies between 0 and 1, where logarithms have values.
+Style = Literal["plain", "round", "wide", "narrow", "edge", "tame", "positive"]
 
 _SCALES = {"wide": Fraction(6), "narrow": Fraction(1, 16)}
 

@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> Tensor:
     meaning, found = match
     dropped = [sub.text for sub in meaning.pattern.subs if not reference.subs and sub.text in "ijkn"]
-    if len(dropped) == 1 and dropped[0] not in names and _is_column(it, reference):
-        return it.stack(reference.with_slots(subs=(ref(dropped[0]),)), dropped[0], names)
+    if dropped and names.keys().isdisjoint(dropped) and (dropped[1:] or _is_column(it, reference)):
+        entry = reference.with_slots(subs=tuple(map(ref, dropped)))
+        return it.stack(
+            Node("stack", "", (entry, ref(dropped[1]))) if dropped[1:] else entry, dropped[0], names
+        )
     if not meaning.table and _is_for_all_samples(it, reference, match, names):
         entry = reference.rewritten(lambda node: ref("x") if node == ref("X") else None)
         for letter in "yx":

@@ -12,6 +12,7 @@ from checker.deciding.statements import Given
 from checker.deciding.steps import to_step
 from checker.findings import Step
 from checker.reading.chains import Chain, read_chains
+from checker.reading.cues import ends_sentence
 from checker.reading.formulas import refuse_damaged
 from checker.reading.passage import Passage
 from checker.topics import TOPICS, evidence
@@ -90,13 +91,15 @@ def _likeliest(weighted: list[tuple[Counter[Topic], int]]) -> list[Topic]:
 def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]:
     """A name may be defined just after its use ("where …"), and a case singled out just after its formula."""
     order: list[int] = []
-    place = 0
+    place, explains = 0, False
     for number in numbers:
         chain = chains[number]
         trails = (
             number > numbers[0] and chains[number - 1].rows[-1].formula is chain.formula and chain.is_aside
         )
-        if (chain.cue == "where" or trails) and order:
+        goes_on = not chain.cue and chain.formula.style == "inline" and not ends_sentence(chain.before)
+        explains = chain.cue == "where" or (explains and goes_on)
+        if (explains or trails) and order:
             order.insert(place, number)
             place += 1
         else:

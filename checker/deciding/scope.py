@@ -76,6 +76,12 @@ class Scope:
 
     def define(self, pattern: Node, bodies: tuple[Node, ...], choice: str = "") -> None:
         """`choice` is "values" for a number given to a name, and "carried" for a wrong result."""
+        if len(pattern.subs) == 2 and pattern.subs[0] == pattern.subs[1] and pattern.subs[0].text in "ink":
+            # D_ii = … gives all of a diagonal matrix.
+            pattern, bodies = (
+                pattern.with_slots(subs=()),
+                tuple(Node("fn", "diag", (body,)) for body in bodies),
+            )
         meanings = self.meanings.setdefault(pattern.text, [])
         superseded = [
             meaning

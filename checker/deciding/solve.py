@@ -39,17 +39,15 @@ def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World
         return None
 
     def world_at(point: arb_mat) -> World:
-        return probe.with_moved(
-            {cell: _inside(start.domain_of(cell[0]), point[n, 0]) for n, cell in enumerate(cells)}
-        )
+        return probe.with_moved({cell: _inside(cell[0].domain, point[n, 0]) for n, cell in enumerate(cells)})
 
     def misfit(point: arb_mat) -> arb_mat | None:
         return _residuals(equations, world_at(point))
 
-    point = arb_mat([[_coordinate(start.domain_of(table), start.raw(table, at))] for table, at in cells])
+    point = arb_mat([[_coordinate(table.domain, start.raw(table, at))] for table, at in cells])
     residual, jacobian, is_exact = misfit(point), None, False
     for _ in range(_MAX_STEPS):
-        if residual is None or _largest(point) > 1e9 or _runs_off(cells, point, start):
+        if residual is None or _largest(point) > 1e9 or _runs_off(cells, point):
             return None
         if _largest(residual) < _RESIDUAL:
             return world_at(point)
@@ -76,9 +74,9 @@ def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World
     return None
 
 
-def _runs_off(cells: list[Cell], point: arb_mat, start: World) -> bool:
+def _runs_off(cells: list[Cell], point: arb_mat) -> bool:
     return any(
-        abs(point[n, 0]) > _FAR and (table.axes or start.domain_of(table).low is not None)
+        abs(point[n, 0]) > _FAR and (table.axes or table.domain.low is not None)
         for n, (table, _) in enumerate(cells)
     )
 

@@ -113,7 +113,9 @@ def attempt(
     seen = {} if seen is None else seen
     try:
         sides = read_claim(reading, claim)
-        if sides.left is ZERO and claim.left[0].op in DERIVATIVES and claim.right[0].names():
+        is_lost = sides.left is ZERO and claim.left[0].op in DERIVATIVES
+        is_usual = not reading.preset and reading.topic is reading.scope.topics[0]
+        if is_lost and (not is_usual or claim.right[0].names()):
             # This reading lost the dependence, and 0 = 0 would show nothing.
             raise FindingError("dependence_unclear", name=latex(claim.left[0].args[-1]))
         assumed = conditions.in_force(reading, claim, sides) if use_conditions else None

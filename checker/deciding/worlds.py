@@ -95,8 +95,10 @@ class World:
         return arb(self.raw(table, indices)) / self.memo[key]
 
     def domain_of(self, table: Table) -> Domain:
-        if table.domain.stated or self.style != "tame":
+        if table.domain.stated or self.style not in ("tame", "positive"):
             return table.domain
+        if self.style == "positive":
+            return UNIT
         if (
             len(table.axes) == 2
             and table.name[0].isupper()
