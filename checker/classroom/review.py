@@ -4,8 +4,10 @@ A group's id is a digest of the meaning, so it is the same in every run, whoever
 """
 
 import ast
+import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from checker.classroom.assignment import Assignment, digest
@@ -15,9 +17,14 @@ from checker.marking.code import CodePart
 from checker.marking.marks import Mark
 from checker.marking.own_work import own_work
 from checker.marking.written_parts import NumberPart
+from checker.reading.chains import tokens_of
 from checker.reading.files import read_passages, suffix_of
+from checker.reading.formulas import find_formulas
+from checker.reading.passage import Passage
 
 GROUP_PREFIX = "group-"
+_DELIMITER = re.compile(r"\$|\\[()[\]]")
+_BRACED_SIGN = re.compile(r"open\{\n(name.+|num.)\nclose\{")  # x_{i} is x_i
 
 
 def group_id(part_id: str, *meaning: str) -> str:
@@ -50,10 +57,24 @@ def review_groups(
                 passages = [
                     passage for answer in search.answers(exercise, part_id) for passage in answer.passages
                 ]
-                meaning = [_without_space(passage.text) for passage in passages]
+                meaning = list(_spelt_alike(passages))
             if meaning:
                 groups[part_id] = group_id(part_id, *meaning)
     return dict(sorted(groups.items()))
+
+
+def _spelt_alike(passages: Sequence[Passage]) -> Iterator[str]:
+    """All the text, with one spelling for each sign of a formula."""
+    formulas = list(find_formulas(passages))
+    for passage in passages:
+        position = 0
+        for formula in (formula for formula in formulas if formula.passage is passage):
+            with suppress(FindingError):  # it stays as it was typed
+                if signs := "\n".join(token.kind + token.text for token in tokens_of(formula)):
+                    yield _without_space(_DELIMITER.sub(" ", passage.text[position : formula.start]))
+                    yield _BRACED_SIGN.sub(r"\1", signs.replace("sign⊤", "nameT"))
+                    position = formula.end
+        yield _without_space(_DELIMITER.sub(" ", passage.text[position:]))
 
 
 def _without_space(text: str) -> str:

@@ -1,11 +1,13 @@
+import json
 import shutil
 
 import pytest
 from tiny_class import DOUBLE, HALF, RIGHT, TOTAL, WRONG, results, statuses, write
 
+from checker.classroom import worker
 from checker.classroom.assignment import Assignment
 from checker.classroom.review import review_groups
-from checker.findings import FindingError, Span, Step
+from checker.findings import FindingError
 from checker.marking import submission
 from checker.marking.marks import Mark
 
@@ -17,27 +19,50 @@ def course():
     return Assignment.load(None)
 
 
-def group(course, part_id, text, readings=(), verdict="undecided", name="answers.md"):
-    place = {"line": 1, "cell": None, "chain": 0, "source": text, "source_span": Span(1, 1, 1, 2)}
-    steps = [Step(**place, reading=reading, verdict=verdict, code="any") for reading in readings]
-    mark = Mark(status="review", points=0, max=4, code="any", steps=steps)
+def group(course, part_id, text, name="answers.md"):
+    mark = Mark(status="review", points=0, max=4, code="any")
     return review_groups(course, {name: text.encode()}, {part_id: mark})[part_id]
+
+
+UNDECIDED = r"$\log\frac{P(Y=1|x)}{P(Y=0|x)} = \mathrm{logit}(q)$"
+UNREAD = r"$P(Y=0|x) = \frac{1}{1+\foo{w^T x}}$"
 
 
 @pytest.mark.parametrize(
     ("part_id", "one", "other", "same"),
     [
-        ("2b", ("a=b", ["a = b"]), (r"$$\left(a\right) = b$$", ["a = b"]), True),
-        ("2b", ("a=b", ["a = b"]), ("a=c", ["a = c"]), False),
-        ("2b", ("a=b?", ["a"], "unread"), ("a=b!", ["a"], "unread"), False),
-        ("2b", ("by  symmetry, a=b",), ("by symmetry,\n\na = b",), True),
-        ("1d", ("1 2",), ("12",), False),
-        ("1d", ("z=1, so 0.4", ["z = 1"]), ("z=1, so 0.6", ["z = 1"]), False),
+        (
+            "1b",
+            UNDECIDED,
+            r"So \[ \ln\dfrac{P\left(Y=1\mid x\right)}{P(Y=0|x)}=\operatorname{logit}(q) \]",
+            True,
+        ),
+        ("1b", UNDECIDED, UNDECIDED.replace("(q)", "(1 - q)"), False),
+        ("1a", "Let $q = r$. $P(Y=0|x) = q$", "Let $q = 1 - r$. $P(Y=0|x) = q$", False),
+        ("1a", UNREAD, r"\[ P(Y=0\mid x)=\dfrac 1{1 + \foo{w^{\top} x}} \]", True),
+        ("1a", UNREAD, UNREAD.replace("foo", "baz"), False),
+        ("1a", UNREAD, UNREAD.replace("w^T x", "-w^T x"), False),
+        ("1a", f"{UNREAD}, where foo grows", f"{UNREAD}, where foo falls", False),
     ],
 )
-def test_written_answers_of_equal_meaning_share_a_group(course, part_id, one, other, same):
-    first, second = (group(course, part_id, f"## {part_id}\n{text}", *rest) for text, *rest in (one, other))
+def test_written_answers_of_equal_meaning_share_a_group(part_id, one, other, same):
+    assignment = Assignment.load(None, [part_id])
+    replies = [worker.mark(assignment, {"a.md": f"## {part_id}\n{text}".encode()}) for text in (one, other)]
+    first, second = (json.loads(reply)["groups"][part_id] for reply in replies)
     assert (first == second) == same
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("by  symmetry, a=b", "by symmetry,\n\na = b", True),
+        ("1 2", "12", False),
+        ("z=1, so 0.4", "z=1, so 0.6", False),
+        (r"$\frac{12}{3}$", r"$\frac12 3$", False),
+    ],
+)
+def test_an_answer_without_steps_is_compared_by_its_text(course, one, other, same):
+    assert (group(course, "1d", f"## 1d\n{one}") == group(course, "1d", f"## 1d\n{other}")) == same
 
 
 @pytest.mark.parametrize(
