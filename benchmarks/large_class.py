@@ -123,19 +123,26 @@ def generate(folder: Path, count: int) -> None:
 
 
 def measure(arguments: list[str]) -> str:
-    """Resident memory is sampled ten times a second. Pages that processes share count once for each."""
+    """Sampled twice a second, to leave the cores to the grader. Shared pages count once for each process."""
     start = time.perf_counter()
     judge = psutil.Popen([sys.executable, "-c", "from checker.app.cli import main; main()", *arguments])
     alone = together = 0
+    busy = {}
     while judge.poll() is None:
         with suppress(psutil.Error):
-            sizes = [process.memory_info().rss for process in (judge, *judge.children(recursive=True))]
+            processes = [judge, *judge.children(recursive=True)]
+            sizes = [process.memory_info().rss for process in processes]
             alone, together = max(alone, sizes[0]), max(together, sum(sizes))
-        time.sleep(0.1)
+            busy |= {process.pid: sum(process.cpu_times()[:2]) for process in (judge, *judge.children())}
+        with suppress(psutil.TimeoutExpired):
+            judge.wait(0.5)
     if judge.returncode:
         raise subprocess.CalledProcessError(judge.returncode, arguments)
-    seconds = time.perf_counter() - start
-    return f"{seconds:.1f} s; peak {alone >> 20} MB in the judge, {together >> 20} MB with its workers"
+    seconds, own = time.perf_counter() - start, busy.pop(judge.pid, 0)
+    return (
+        f"{seconds:.1f} s; peak {alone >> 20} MB in the judge, {together >> 20} MB with its workers; "
+        f"CPU {own:.0f} s in the judge, {sum(busy.values()):.0f} s in the markers without students' code"
+    )
 
 
 def main() -> None:
