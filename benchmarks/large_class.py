@@ -127,7 +127,7 @@ def measure(arguments: list[str]) -> str:
     start = time.perf_counter()
     judge = psutil.Popen([sys.executable, "-c", "from checker.app.cli import main; main()", *arguments])
     alone = together = 0
-    busy = {}
+    busy: dict[int, float] = {}
     while judge.poll() is None:
         with suppress(psutil.Error):
             processes = [judge, *judge.children(recursive=True)]
