@@ -25,7 +25,10 @@ def conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outco
     if ambiguous := next((outcome for outcome in outcomes if outcome.code == "some_solutions"), None):
         return ambiguous
     chosen = next((outcome for outcome in failed if not outcome.conditional), failed[0])
-    if chosen.witness is None and outcomes[0].kind != "fails":
+    is_far_fetched = bool(_reading_of(chosen).preset) and _reading_of(chosen).topic is not scope.topics[0]
+    if outcomes[0].kind != "fails" and (
+        chosen.witness is None or (is_far_fetched and not chosen.conditional)
+    ):
         return outcomes[0]
     conditional = [outcome for outcome in outcomes if outcome.conditional and not outcome.carried]
     if claim.derived and conditional:

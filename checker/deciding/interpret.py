@@ -242,6 +242,8 @@ class Interpreter(Reading):
         previous = scalar(ONE)
         for gap, factor in zip(" " + node.text, node.args, strict=True):
             value = self.value(factor, names)
+            if factor.op == "tuple" and gap == " " and numbers:  # likelier the arguments of an unknown name
+                self.doubt("function_unknown", name=latex(node))
             columns = (
                 bool(shaped)
                 and shaped[-1].rank == value.rank == 1

@@ -164,7 +164,7 @@ class _ChainJudge:
 
     def _starts_afresh(self, sign: str, left: Node, right: Node) -> bool:
         """Whether a later link is a statement of its own, as the second is in F(x) = P(X ≤ x) = …"""
-        if sign not in CHECKABLE or sign in (":=", "=:", "←") or self._goes_on_stipulating(sign):
+        if sign not in CHECKABLE or sign in (":=", "=:", "←", "≠") or self._goes_on_stipulating(sign):
             return True
         if is_optimum(left) or is_optimum(right):
             return True

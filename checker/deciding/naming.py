@@ -110,69 +110,64 @@ def _restated(
 ) -> Given | Outcome | None:
     """A name with a meaning is equated with something else. None if that redefines it or gives a value."""
     right = statement.right[0]
-    if _is_number(right) and (
-        outcome.relation is None or outcome.relation.left.tables or statement.cue == "condition"
-    ):
+    varies = outcome.relation is None or bool(outcome.relation.left.tables)
+    if _is_number(right) and (varies or statement.cue == "condition"):
         return None
-    if not scope.frozen:
-        if kind == "firm" and right.is_letter and is_new_name(scope, right, name.names()):
+    if kind == "firm" and not scope.frozen:
+        if right.is_letter and is_new_name(scope, right, name.names()):
             return None
-        is_formula = any(node.op == "big" for node in right.walk())
-        is_imposed = (statement.cue == "condition" and not is_formula) or (
-            name.text == right.text == "P" and not name.given + right.given
-        )
-        if kind == "firm" and ((is_imposed and not name.given) or is_known_equation(scope, statement)):
+        if _is_imposed(name, statement) or is_known_equation(scope, statement):
             scope.assume(statement.condition)
             return Given("condition")
-        if _means_something_else(scope, name, statement, outcome, kind):
+        if _departs_from_the_topic(scope, name, statement, outcome):
             return None
+    elif not scope.frozen and _is_redefined(scope, name, statement, outcome, kind):
+        return None
     if outcome.kind == "fails":
         scope.define(name, statement.right, "carried")
     return outcome
 
 
-def _means_something_else(
-    scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind
-) -> bool:
-    if kind == "firm":
-        is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
-        is_first_model = (
-            is_model
-            and not name.subs
-            and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
-        )
-        has_new_symbols = (
-            outcome.kind == "unsure" and outcome.finding is not None and outcome.finding.code in _NEW_SYMBOLS
-        )
-        is_density = name.text in "PQ" and not name.subs and statement.right[0].names().isdisjoint("PQpqZ")
-        if is_first_model or has_new_symbols or is_density or statement.right[0].op == "cases":
+def _is_imposed(name: Node, statement: Statement) -> bool:
+    """P(a) = P(b), or "suppose H(X) = H(Y)". A formula with a sum in it spells the name out instead."""
+    right = statement.right[0]
+    is_supposed = statement.cue == "condition" and not any(node.op == "big" for node in right.walk())
+    return not name.given and (is_supposed or (name.text == right.text == "P" and not right.given))
+
+
+def _holds(scope: Scope, left: Node, statement: Statement) -> bool:
+    return check(scope, Claim((left,), "=", statement.right), use_conditions=False, oddity=1).kind == "holds"
+
+
+def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outcome: Outcome) -> bool:
+    """Whether a standard name is given a meaning of the writer's own."""
+    right = statement.right[0]
+    if (outcome.kind == "unsure" and outcome.code in _NEW_SYMBOLS) or right.op == "cases":
+        return True
+    if name.subs:  # the book's own Z_w or P_w
+        return False
+    is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
+    is_first_model = is_model and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
+    is_density = name.text in "PQ" and right.names().isdisjoint("PQpqZ")
+    weights = ref(weights_letter(scope, right))
+    with_other_sign = Node("let", "", (weights, filled("-A", A=weights), name))
+    return is_first_model or is_density or _holds(scope, with_other_sign, statement)
+
+
+def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
+    """Whether a writer's own name is given a new meaning, and not claimed to have this one."""
+    is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition")
+    if is_chosen or announces_change(statement.prose) or outcome.kind == "unsure":
+        return True
+    if kind == "instance" and (name.text == "P" or not outcome.witness):
+        return True
+    if outcome.relation and outcome.reading:
+        left, right = outcome.relation.left.tables, outcome.relation.right.tables
+        # Another model has other symbols, and running text lists alternatives.
+        is_aside = not (statement.is_displayed or statement.cue == "consequence" or name.inputs)
+        if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
             return True
-        # Away from the book's Z_w, the multipliers may have the other sign.
-        weights = ref(weights_letter(scope, statement.right[0]))
-        turned = Node("let", "", (weights, filled("-A", A=weights), name))
-        return (
-            not name.subs
-            and check(scope, Claim((turned,), "=", statement.right), use_conditions=False, oddity=1).kind
-            == "holds"
-        )
-    is_chosen = (
-        statement.sign == ":="
-        or statement.cue in ("condition", "definition")
-        or announces_change(statement.prose)
-    )
-    if (
-        is_chosen
-        or (kind == "instance" and name.text == "P")
-        or outcome.kind == "unsure"
-        or (kind == "instance" and not outcome.witness)
-    ):
-        return True
-    if outcome.relation and outcome.relation.right.tables - outcome.relation.left.tables:
-        return True
-    rescaled = (Claim((filled(change, A=name),), "=", statement.right) for change in RESCALINGS)
-    return kind == "own" and any(
-        check(scope, claim, use_conditions=False, oddity=1).kind == "holds" for claim in rescaled
-    )
+    return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
 
 
 def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:

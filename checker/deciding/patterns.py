@@ -140,7 +140,8 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
                 continue
             misfit = 2 * (pattern.text != "P")
         for mine, theirs in zip(wanted, written, strict=False):
-            if not unify(mine, theirs, not mine.text.isupper() or mine.text in "PQW"):
+            is_tag = meaning.choice == "values" and mine.text not in "xy"  # a in P(1|a) = 0.6
+            if not unify(mine, theirs, not is_tag and (not mine.text.isupper() or mine.text in "PQW")):
                 return None
     return Fit(bindings, extra_subs, ignored, misfit, literals)
 

@@ -124,6 +124,8 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     is_tolerance = (
         is_free[1] and right.is_letter and right.text not in left.names() and left.op in ("norm", "abs")
     )
+    if is_free[0] and left.is_letter and not right.names():
+        return Given("declaration")
     if all(is_free) or is_tolerance:
         return _guard(scope, statement)
     scope.guards = [guard for guard in scope.guards if set(guard.args) != {left, right}]
@@ -138,7 +140,8 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     if not is_threshold or _is_meant_for_all(statement, outcome) or scope.frozen or sign not in _OPPOSITE:
         return outcome
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
-    if check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":
+    is_asserted = statement.is_displayed or statement.cue == "consequence"
+    if is_asserted and check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":
         return outcome
     return (
         unsure("holds_in_some")
