@@ -1,8 +1,9 @@
 """overrides.csv: the instructor's decisions, which are read and applied but never rewritten."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from checker.classroom.assignment import Assignment
@@ -69,6 +70,7 @@ class Overrides:
         return sorted(self._mistakes + unused, key=lambda finding: int(finding.values["line"]))
 
     def _read(self, sheet: Sheet) -> None:
+        sheet = replace(sheet, rows=[_unpasted(row) for row in sheet.rows])
         titles = [[_OTHER_HEADINGS.get(heading(cell), heading(cell)) for cell in row] for row in sheet.rows]
         headers = [row for row, found in enumerate(titles) if set(COLUMNS[:3]) <= set(found)]
         order = titles[headers[0]] if headers else list(COLUMNS)
@@ -123,3 +125,10 @@ class Overrides:
 
     def _finding(self, code: str, line: int, /, **values: str) -> Finding:
         return Finding(code, {"file": FILE_NAME, "line": str(line), **values})
+
+
+def _unpasted(cells: list[str]) -> list[str]:
+    """A spreadsheet puts all of a line pasted from the class page into its first cell."""
+    if any(cells[1:]) or not cells or cells[0].count(",") < 2:
+        return cells
+    return [cell.strip() for cell in next(csv.reader([" ".join(cells[0].splitlines())]))]

@@ -150,6 +150,21 @@ def test_mistakes_in_overrides_are_reported_by_line_and_the_rest_applies(grade):
     assert (parts["1a"]["points"], parts["2a"]["override"]) == (3, {"points": 1, "comment": "close, but no"})
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        HEADER + '"a,2a,1.5,""close, but no""",,,\r\n',
+        'student;part;points;comment\r\n"a,2a,1.5,""close, but no""";;;\r\n',
+    ],
+)
+def test_a_line_pasted_into_one_cell_of_a_spreadsheet_applies(grade, saved):
+    write(grade.out, {"overrides.csv": saved})
+    assert grade({"a/x.py": HALF})["a"]["parts"]["2a"]["override"] == {
+        "points": 1.5,
+        "comment": "close, but no",
+    }
+
+
 def test_overrides_that_cannot_be_read_stop_the_run_before_any_mark_is_lost(grade):
     write(grade.out, {"overrides.csv": HEADER + 'a,1a,1,"open\na,2a,1,\n'})
     with pytest.raises(FindingError, match="sheet_quote"):
