@@ -68,7 +68,7 @@ def worded(document: Any, lang: str, hints: int = 2) -> Any:
     """A copy in which every finding has its `message`, without what the hint level hides."""
     if isinstance(document, list | tuple):
         return [worded(item, lang, hints) for item in document]
-    if not isinstance(document, Mapping):
+    if not isinstance(document, dict):
         return document
     copy = {key: worded(value, lang, hints) for key, value in document.items()}
     if isinstance(copy.get("code"), str) and isinstance(copy.get("values"), dict):

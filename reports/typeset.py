@@ -38,8 +38,8 @@ def row(step: Document) -> Markup:
 
 def source(step: Document) -> Markup:
     before, term, after = (escape(visible(text)) for text in cut_at_span(step))
-    marked = Markup("<mark>{}</mark>").format(term) if term else ""
-    return Markup('<code class="source">{}{}{}</code>').format(before, marked, after)
+    marked = f"<mark>{term}</mark>" if term else ""
+    return Markup(f'<code class="source">{before}{marked}{after}</code>')
 
 
 def mended(step: Document) -> Markup:
@@ -49,15 +49,21 @@ def mended(step: Document) -> Markup:
 
 
 def sentence(finding: Document, lang: str) -> Markup:
+    values = tuple((name, str(value)) for name, value in finding.get("values", {}).items())
+    return _sentence(finding["code"], values, lang)
+
+
+@lru_cache(maxsize=2048)  # a report repeats its labels hundreds of times
+def _sentence(code: str, values: tuple[tuple[str, str], ...], lang: str) -> Markup:
     return Markup().join(
         formula(text, display=False)
         if kind == "math"
         else Markup("<code>{}</code>" if kind == "code" else "{}").format(visible(text))
-        for kind, text in pieces(finding["code"], finding.get("values", {}), lang)
+        for kind, text in pieces(code, dict(values), lang)
     )
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)  # the students of a class write many of the same rows
 def _typeset(before: str, term: str, after: str, display: bool) -> Markup:
     """Browsers do not break a formula across lines, so each summand is a formula of its own."""
     tree = mathml.parse(before, term, after)
