@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reports.messages import Document, wording
@@ -10,7 +10,7 @@ from reports.steps import FAULTY, STATUS_SIGNS, wrong_steps
 
 BANDS = 10
 MISTAKES_SHOWN = 3
-GROUPS_SHOWN = 300  # each holds a typeset answer, and thousands would stall a browser
+CARDS_SHOWN = 300  # each holds a typeset answer, and thousands would stall a browser
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,17 @@ def distribution(students: Sequence[Document]) -> Distribution:
 
 def has_names(students: Sequence[Document]) -> bool:
     return any(student["name"] not in (None, "", student["id"]) for student in students)
+
+
+def review_cards(groups: Sequence[Document], by_id: Mapping[str, Document]) -> list[list[Document]]:
+    """Parts that wait on the same file, such as a scan, share a card: it is opened and marked once."""
+    cards: dict[str, list[Document]] = defaultdict(list)
+    for group in groups:
+        mark = by_id[group["students"][0]]["parts"][group["part"]]
+        is_in_file = "file" in mark["values"] and not mark.get("steps")
+        reason = (mark["code"], mark["values"], mark.get("details")) if is_in_file else group["group"]
+        cards[repr((group["students"], reason))].append({**group, "mark": mark})
+    return list(cards.values())
 
 
 def part_overview(part: Document, students: Sequence[Document]) -> PartOverview:

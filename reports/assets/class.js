@@ -36,12 +36,14 @@ for (const heading of sheet?.tHead.rows[0].cells ?? []) {
 document.getElementById("find")?.addEventListener("input", (event) => showOnly(event.target.value));
 
 for (const decision of document.querySelectorAll(".decision")) {
-  const [points, comment, line, copy] = decision.elements;
+  const points = Array.from(decision.elements);
+  const [comment, line, copy] = points.splice(-3);
   const label = copy.textContent;
   decision.addEventListener("input", () => {
-    line.value = [decision.dataset.start, points.value, csvField(comment.value)].join(",");
+    const rows = points.map((input) => [input.dataset.start, input.value, csvField(comment.value)].join(","));
+    line.value = rows.join("\n");
     copy.textContent = label;
-    copy.disabled = !points.validity.valid;
+    copy.disabled = points.some((input) => !input.validity.valid);
   });
   copy.addEventListener("click", async () => {
     getSelection().selectAllChildren(line);

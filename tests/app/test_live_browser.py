@@ -205,3 +205,19 @@ def test_a_result_in_a_notebook_styles_itself_alone(page):
     page.locator("div").evaluate("(element, html) => element.innerHTML = html", html)
     assert page.locator("body > p").evaluate(style) == before
     assert page.locator("summary .term").evaluate(style)[0] != before[0]
+
+
+def test_a_scan_is_marked_on_the_class_page_in_one_go(page, run, tmp_path):
+    (tmp_path / "class" / "a").mkdir(parents=True)
+    (tmp_path / "class" / "a" / "scan.pdf").write_bytes(b"%PDF-1.4")
+    call = ["grade", "class", "--only", "1a,1b", "--out", "marks"]
+    run("stepcheck", *call)
+    page.goto((tmp_path / "marks" / "index.html").as_uri())
+    page.get_by_label("1b").fill("9")
+    expect(page.get_by_role("button", name="Copy")).to_be_disabled()
+    page.get_by_label("1b").fill("1.5")
+    page.get_by_label("Comment").fill("neat, but short")
+    with (tmp_path / "marks" / "overrides.csv").open("a") as overrides:
+        overrides.write(page.locator("#review output").text_content())
+    run("stepcheck", *call)
+    assert "a,a,3.5,6,2,1.5,," in (tmp_path / "marks" / "grades.csv").read_text("utf-8")

@@ -129,8 +129,18 @@ def test_a_review_group_comes_with_its_line_for_the_overrides():
     assert links == ["files/scan%201.pdf", "students/a.html#part-2b", "students/b.html#part-2b"]
 
 
+def test_the_parts_that_wait_on_one_scan_share_a_card():
+    scanned = mark("review", 0, values={"file": "scan.pdf", "link": "files/scan.pdf"})
+    typed = mark("review", 0)
+    answers = [student(id, p2b=each, p2e=each) for id, each in [("a", scanned), ("b", scanned), ("c", typed)]]
+    review = [{"group": id + part, "part": part, "students": [id]} for part in ("2b", "2e") for id in "abc"]
+    page = parsed(class_page(results(*answers, review=review), "en"))
+    assert texts(page, "#review h3") == ["2 parts", "2 parts", "2b", "2e"]
+    assert page.select_one("#review output").get_text().splitlines() == ["a2b,2b,4,", "a2e,2e,4,"]
+
+
 def test_a_long_review_queue_says_how_much_is_left_out(monkeypatch):
-    monkeypatch.setattr(overview, "GROUPS_SHOWN", 1)
+    monkeypatch.setattr(overview, "CARDS_SHOWN", 1)
     answers = [student(id, p2b=mark("review", 0)) for id in "abc"]
     review = [{"group": f"g{id}", "part": "2b", "students": [id]} for id in "abc"]
     page = parsed(class_page(results(*answers, review=review), "en"))
