@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from checker.app.cli import main
 from checker.marking.course import load_course
+from reports import message
 
 CHECKOUT = Path(__file__).parents[2]
 PARTS = [part_id for exercise in load_course().exercises for part_id in exercise.parts]
@@ -120,6 +121,20 @@ def test_only_a_second_hint_shows_the_edit(run, gradient):
     once, twice = (run("pytest", f"{gradient}/gradient.md::2b", *["--hint"] * n).stdout for n in (1, 2))
     assert "gradient.md:3" in once
     assert len(twice.splitlines()) > len(once.splitlines())
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_what_a_hint_would_show_is_nowhere_before_it(run, tmp_path, gradient, lang):
+    (gradient / "gradient.md").write_text(SIGN_SLIP)
+    (gradient.parent / "01_log_odds" / "log_odds.md").write_text("## 1d\n" + r"$\sigma(w\cdot x+b) = 0.9$")
+    labels = [message(f"label_{name}", {}, lang) for name in ("mistake", "fix")]
+    for hints in range(3):
+        done = run("pytest", "exercises", "-k", "1d or 2b", "--lang", lang, *["--hint"] * hints)
+        assert "2 failed" in done.stdout
+        page = (tmp_path / "feedback" / "report.html").read_text("utf-8")
+        for text in done.stdout, page.partition("<main>")[2]:
+            assert [label in text for label in labels] == [hints >= 1, hints >= 2]
+            assert not re.search(r"0\.42[56]", text)  # the number that 1d asks for
 
 
 def test_the_solutions_pass_in_the_checkout(run):
