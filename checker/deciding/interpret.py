@@ -235,12 +235,10 @@ class Interpreter(Reading):
     def _product(self, node: Node, names: Names) -> Tensor:
         if node.op != "mul":
             return self.value(node, names)
-        if "⊗" in node.text:
-            raise FindingError("no_value", part=r"\otimes")
         numbers: list[Term] = []
         shaped: list[Tensor] = []
         previous = scalar(ONE)
-        for gap, factor in zip(" " + node.text, node.args, strict=True):
+        for place, (gap, factor) in enumerate(zip(" " + node.text, node.args, strict=True)):
             value = self.value(factor, names)
             if factor.op == "tuple" and gap == " " and numbers:  # likelier the arguments of an unknown name
                 self.doubt("function_unknown", name=latex(node))
@@ -249,8 +247,16 @@ class Interpreter(Reading):
                 and shaped[-1].rank == value.rank == 1
                 and not (value.is_row or shaped[-1].is_row)
             )
+            if gap == "⊗" and not columns:
+                raise FindingError("no_value", part=r"\otimes")
+            if gap == "⊙" and shaped and shaped[-1].rank < value.rank and node.args[place + 1 :]:
+                rest = Node("mul", node.text[place:], node.args[place:])  # y ⊙ Xw is y ⊙ (Xw)
+                shaped[-1] = entrywise(self.axes, mul, shaped[-1], self._product(rest, names))
+                break
             if not value.rank:
                 numbers.append(value.at())
+            elif gap == "⊗":
+                shaped.append(value.transposed())
             elif (shaped and gap == "⊙") or (columns and self._is_entrywise(shaped[-1], value)):
                 shaped[-1] = entrywise(self.axes, mul, shaped[-1], value)
             elif columns and gap == "·" and previous is shaped[-1]:  # the dot binds first: v w·x is (w·x) v

@@ -17,8 +17,10 @@ class Match(NamedTuple):
 def own_matches(it: Reading, reference: Node) -> list[Match]:
     """Stated values and carried results first, then the closest fit, then the newest."""
 
-    def distance(match: Match) -> tuple[bool, int, int]:
-        return not match.meaning.choice, match.fit.misfit + bool(match.fit.extra_subs), -match.fit.literals
+    def distance(match: Match) -> tuple[bool, int, int, bool]:
+        meaning, found = match
+        has_lost_index = not reference.subs and bool(meaning.pattern.subs)  # L is L(w) sooner than L_i
+        return not meaning.choice, found.misfit + bool(found.extra_subs), -found.literals, has_lost_index
 
     visible = (
         meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding

@@ -25,7 +25,7 @@ from checker.deciding.terms import (
 )
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import Node, bound_names, listed, ref
+from checker.reading.tree import Node, bound_names, listed, ref, selects
 
 if TYPE_CHECKING:
     from checker.deciding.interpret import Interpreter
@@ -36,6 +36,7 @@ _FAR = num(10**40)
 
 
 def big(it: "Interpreter", node: Node, names: Names) -> Tensor:
+    node = _with_selected_index(node, names)
     letters = bound_names(node)
     if node.text == "lim":
         return _limit(it, node, names)
@@ -47,6 +48,15 @@ def big(it: "Interpreter", node: Node, names: Names) -> Tensor:
     if node.text not in _NEUTRAL or not letters or not is_discrete:
         raise FindingError("optimum" if node.text not in ("sum", "prod") else "no_value", part=latex(node))
     return _over(it, node, letters, names, [])
+
+
+def _with_selected_index(node: Node, names: Names) -> Node:
+    """With no upper bound, a sum over y_i = 1 is one over the i that have it."""
+    conditions, upper, body = node.args
+    if len(conditions.args) != 1 or upper.args or conditions.args[0].text != "=":
+        return node
+    indices = [letter for letter in "ijkn" if letter not in names and selects(conditions.args[0], [letter])]
+    return node.with_args(listed(ref(indices[0]), *conditions.args), upper, body) if indices else node
 
 
 def _unbound_indices(it: "Interpreter", node: Node, names: Names) -> list[str]:
@@ -68,6 +78,8 @@ def _over(it: "Interpreter", node: Node, letters: list[str], names: Names, filte
     low: Node | None = None
     high = node.args[1].args[0] if node.args[1].args else None
     for condition in node.args[0].args:
+        if selects(condition, [letter]):
+            filters = [*filters, condition]
         if condition.op != "rel" or bound_names(replace(node, args=(listed(condition),)))[:1] != [letter]:
             continue
         left, right = condition.args
@@ -173,6 +185,8 @@ def extreme(op: str, vector: Tensor) -> Tensor:
 def diagonal(it: "Interpreter", argument: Node, value: Tensor, names: Names) -> Tensor:
     """diag of a vector, or of an entry with a free index."""
     letters = [letter for letter in "ink" if letter in argument.names() and letter not in names]
+    if not letters and not value.rank:  # D_ii in a sum over i, where D = diag(p_i)
+        letters = [letter for letter in "ink" if letter in argument.names()]
     if letters and Node("dots") not in argument.walk() and (not value.rank or letters[0] not in it.mentioned):
         value = it.stack(argument, letters[0], names)
     if value.rank != 1:

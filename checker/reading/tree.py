@@ -132,10 +132,18 @@ def free_names(node: Node) -> set[str]:
     return inner | {node.text} if node.op == "ref" else inner
 
 
+def selects(condition: Node, indices: list[str]) -> bool:
+    """Whether a condition under a sum only picks among its indices, as the second does in `i: y_i = 1`."""
+    left = condition.args[0] if condition.op == "rel" else None
+    return left is not None and left.op == "ref" and any(sub.text in indices for sub in left.subs)
+
+
 def bound_names(big: Node) -> list[str]:
     """The indices of a sum: x and y in `x,y`, i in `i=1`, j in `j≠k`, i in `1≤i≤n`."""
     names: list[str] = []
     for condition in big.args[0].args:
+        if selects(condition, names):
+            continue
         while condition.op == "rel":
             left, right = condition.args
             condition = right if left.op == "num" else left
