@@ -60,7 +60,7 @@ def _working_once_mended(part: DerivationPart, work: Work, learnt: Learnt) -> Wo
     step = next((step for step in work.steps(prove=False) if step.fix is not None), None)
     if step is None:
         return "none"
-    again = Work(work.setting, mended(work.answer, step), part.start, learnt)
+    again = Work(work.setting, mended(work.answer, step), part.start, learnt, work.reading)
     return working_of(part, again, find_route(part, again, learnt))
 
 

@@ -1,10 +1,10 @@
 """Whether a row has the form that a part requires."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from checker.deciding.patterns import as_reference, is_label
 from checker.findings import Finding
-from checker.marking.written.probe import Probe
+from checker.marking.written.probe import Probe, rounded
 from checker.marking.written.setting import Setting
 from checker.marking.written.signs import is_plainly
 from checker.marking.written_parts import SymbolicPart
@@ -38,11 +38,12 @@ def operation(node: Node) -> str | None:
 def flaw(setting: Setting, part: SymbolicPart, row: Probe) -> Finding | None:
     """The first way in which a row falls short of the required form."""
     nodes = row.walk()
+    allowed = [setting.read(symbol) for symbol in part.using or ()]
+    renamed = {id(inner) for name in _other_names(setting, row, allowed) for inner in row.walk(name)}
     for node in nodes:
-        if (word := operation(node)) and word in part.without:
+        if (word := operation(node)) and word in part.without and id(node) not in renamed:
             return Finding(f"form_has_{word}")
     banned = [setting.read(symbol) for symbol in part.without if symbol not in OPERATIONS]
-    allowed = [setting.read(symbol) for symbol in part.using or ()]
     for symbol in _symbols(row, nodes):
         is_allowed = part.using is None or _is_among(row, symbol, allowed, leniently=True)
         if not is_allowed or _is_among(row, symbol, banned):
@@ -52,6 +53,14 @@ def flaw(setting: Setting, part: SymbolicPart, row: Probe) -> Finding | None:
     if part.plainly and not is_plainly(row, part.plainly):
         return Finding("form_sign_not_plain", {"sign": _PLAIN_SIGNS[part.plainly]})
     return None
+
+
+def _other_names(setting: Setting, row: Probe, allowed: Sequence[Node]) -> Iterator[Node]:
+    """The student's names for allowed symbols, as f(z) = 1/(1+e^{-z}) is for σ."""
+    for node in row.walk():
+        values = row.values_at(node) if row.definition(node) else None
+        if values and any(setting.probe(symbol).key == rounded(values) for symbol in allowed):
+            yield node
 
 
 def _symbols(row: Probe, nodes: Sequence[Node]) -> list[Node]:
@@ -81,7 +90,7 @@ def _labels(argument: Node) -> tuple[Node, ...]:
 def _is_among(row: Probe, symbol: Node, listed: Sequence[Node], leniently: bool = False) -> bool:
     """Indices do not tell symbols apart. Other subscripts do, as in P_w and w_0, if the list has them."""
     spelt = {written: usual for usual, written in row.reading.spelt.items()}
-    name, tags = spelt.get(symbol.text, symbol.text), _tags(symbol)
+    name, tags = spelt.get(symbol.text, symbol.text).rstrip("'"), _tags(symbol)
     if name == "p" and all(entry.text != "p" for entry in listed):  # a distribution goes by either letter
         name = "P"
     return any(

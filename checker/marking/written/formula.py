@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from checker.deciding.statements import Given
 from checker.deciding.outcome import unsure
+from checker.deciding.statements import Given
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.form import flaw, size
@@ -80,8 +80,11 @@ def _offer(part: FormulaPart, work: Work, line: Line) -> _Offer | None:
         end for end in flaws if flaws[end] and rows[1:] and target in (end.key, work.probe(end.tree).key)
     ]
     row = rows[0] if names == [rows[-1]] else rows[-1]
+    is_elsewhere = not names and row.key != target
+    # As in "which is 0 when a = b".
+    is_condition = line.verdicts == ["wrong"] and rows[0].key != target and line.is_in_sentence
     return _Offer(
-        line, row, flaws[row], bool(names), not names and row.key != target and _is_aside(work, line)
+        line, row, flaws[row], bool(names), is_elsewhere and (is_condition or _is_aside(work, line))
     )
 
 
@@ -108,7 +111,12 @@ def _rivals(offer: _Offer, offers: Sequence[_Offer], is_right: bool) -> list[_Of
     """The other formulas that may be meant as the answer."""
     others = [other for other in offers if other is not offer and not other.flaw]
     if offer.is_named:  # a wrong last word on the target is simply wrong
-        return [other for other in others if other.is_named and is_right]
+        is_remark = offer.line.is_in_sentence  # unless it may speak of another case than the display does
+        return [
+            other
+            for other in others
+            if other.is_named and (is_right or (is_remark and other.line.chain.formula.style == "display"))
+        ]
     if not is_right:
         return others
     return [

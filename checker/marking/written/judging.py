@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from checker.deciding.judge import Link, read_row
+from checker.deciding.outcome import Outcome
 from checker.deciding.proofread import judge_chains
 from checker.deciding.scope import Context, Scope
 from checker.deciding.statements import Given, name_of, standing
 from checker.deciding.steps import verdict_of
-from checker.deciding.outcome import Outcome
 from checker.deciding.trial import check
 from checker.marking.written.probe import Probe
 from checker.reading.chains import Chain

@@ -23,6 +23,8 @@ from checker.marking.written.work import as_step
 from checker.marking.written_parts import NumberPart
 from checker.reading.rows import Trees
 
+Offers = dict[str, list[Stated]]  # what is stated of each value
+
 _CREDITED = ("value_right", "value_follows")
 _BEST_FIRST: tuple[Agreement, ...] = ("yes", "roughly", "in part", "no")
 _DECIMAL = re.compile(r"\d{0,9}\.\d{3,20}")
@@ -32,6 +34,40 @@ _ABRIDGED, _UNRELATED = 2, 3  # distances between names
 def mark_numbers(part: NumberPart, setting: Setting, answer: Answer, ledger: Ledger) -> Mark:
     stated = stated_values(setting.scope, answer)
     offers, spare = _offers(list(part.values), list(ledger.ways[0]), stated)
+    for guess in _guesses(offers, spare):
+        if _marked(part, setting, answer, replace(ledger), stated, guess, []).status == "correct":
+            offers = guess
+            break
+    return _marked(part, setting, answer, ledger, stated, offers, spare)
+
+
+def _guesses(offers: Offers, spare: Sequence[Stated]) -> Iterator[Offers]:
+    """Ways to give spare numbers, in order, to the values that lack one. Each counts only if it is right."""
+    lacking = [name for name, mine in offers.items() if all(_is_count(one, name) for one in mine)]
+    start = max((place for place, one in enumerate(spare) if one.is_conclusion), default=None)
+    runs = [spare[start:]] if start is not None else []
+    for run in [*runs, spare] if lacking[1:] else runs:
+        numbers = [one for one in run if not one.is_whole]
+        if len(numbers) == len(lacking) > 0 and not any(one.is_alternative for one in spare):
+            pairs = list(zip(lacking, numbers, strict=True))
+            if all(other.marks <= spellings(name)[0].marks for name, one in pairs for other in one.names):
+                yield offers | {name: [one] for name, one in pairs}
+
+
+def _is_count(stated: Stated, name: str) -> bool:
+    """As in "f_1 holds in 9 samples", which says nothing of E(f_1)."""
+    return stated.is_whole and not stated.links and _distance(stated, name) == _ABRIDGED
+
+
+def _marked(
+    part: NumberPart,
+    setting: Setting,
+    answer: Answer,
+    ledger: Ledger,
+    stated: Sequence[Stated],
+    offers: Offers,
+    spare: Sequence[Stated],
+) -> Mark:
     is_one_left = sum(not found for found in offers.values()) == 1
     outcomes: list[Finding] = []
     hints: list[Finding] = []
@@ -73,7 +109,7 @@ def _mark(part: NumberPart, codes: Sequence[str]) -> Mark:
 
 def _offers(
     names: Sequence[str], earlier: Sequence[str], stated: Sequence[Stated]
-) -> tuple[dict[str, list[Stated]], list[Stated]]:
+) -> tuple[Offers, list[Stated]]:
     """What is stated of each name; and the numbers that belong to none."""
     claims: dict[str, list[tuple[int, Stated]]] = {name: [] for name in names}
     stems = {spelling.stem for name in names for spelling in spellings(name)}

@@ -34,8 +34,10 @@ def find_route(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
         return _from_equation(part, work)
     start, goal = work.subject, work.setting.read(part.goal) if part.goal else None
     route = _from_expression(part, work, learnt, start, part.relation, goal)
-    if goal is None or part.relation == "=" or not route.shortfall:
+    if goal is None or not route.shortfall:
         return route
+    if part.relation == "=":
+        return _by_difference(work, start, goal) or route
     # A bound on the difference of the two is as good.
     opposite = "<=" if part.relation == ">=" else ">="
     others = (
@@ -43,6 +45,18 @@ def find_route(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
         for left, relation, right in ((start, part.relation, goal), (goal, opposite, start))
     )
     return next((other for other in others if not other.shortfall), route)
+
+
+def _by_difference(work: Work, start: Node, goal: Node) -> Route | None:
+    """A chain that takes the difference of the two ends to 0."""
+    ends = [work.setting.probe(start), work.setting.probe(goal)]
+    for line in work.lines:
+        head, last = line.rows[0], line.rows[-1]
+        if head and last and head.tree.op == "add" and last.tree == number(0) and set(line.signs) == {"="}:
+            terms = [work.probe(term.args[0] if term.op == "neg" else term) for term in head.tree.args]
+            if len(terms) == 2 and all(any(is_written_alike(term, end) for term in terms) for end in ends):
+                return Route([line], line.read_rows, [head, *ends], last, None, last.tree)
+    return None
 
 
 def _from_expression(
@@ -144,6 +158,8 @@ def _is_same_name(work: Work, row: Probe, name: Probe) -> bool:
     tree = row.tree.bare
     if name.tree.op != "ref" or tree.op != "ref":
         return name.tree.op != "ref" and is_written_alike(row, name)
-    if row.definition(tree):
+    if body := row.definition(tree):
+        if body.op == "ref" and work.setting.probe(body).key == name.key:  # p, after p = P(y|x)
+            return True
         return _MARKS.sub("", tree.text) == name.tree.text and len(tree.inputs) == len(name.tree.inputs)
     return work.probe(tree).key == name.key

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from checker.deciding.judge import Link, read_row
 from checker.deciding.scope import Scope
@@ -21,7 +21,10 @@ from checker.reading.tree import Node
 
 _EQUALS = ("=", "≈", ":=", "≡", "←")
 _ALTERNATIVE = re.compile(r"(?:\bor|\bmaybe|\bperhaps|或者?是?|还是)\W*$")
+_CONCLUSION = re.compile(r"(?i)\b(?:so|thus|hence|therefore|answers?)\b|所以|因此|于是|故|答案")
 _CELL_BORDER = re.compile(r"\$[^$]*\$|\([^()]*\)|\\\||(\|)")
+# Not 1,000, nor a list such as 0,1,1.
+_DECIMAL_COMMA = re.compile(r"(?<![\d_^])(?<!\d,)(?:0,|\d++\{,\}|\d++,(?=\d{4}))\d++(?!,\d)")
 _NO_NAME = Name((), frozenset())
 
 
@@ -47,6 +50,10 @@ class Stated:
     def is_alternative(self) -> bool:
         return bool(_ALTERNATIVE.search(self.chain.before))
 
+    @property
+    def is_conclusion(self) -> bool:
+        return bool(_CONCLUSION.search(self.chain.before))
+
     @cached_property
     def column(self) -> int | None:
         """From 1, if it stands in a table."""
@@ -71,11 +78,8 @@ class Stated:
 
 def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
     scope = scope.copy()
-    chains = [
-        item
-        for chain in (*read_chains(answer.passages), *bare_chains(answer.passages))
-        for item in _listed(chain)
-    ]
+    passages = [replace(passage, text=_with_points(passage.text)) for passage in answer.passages]
+    chains = [item for chain in (*read_chains(passages), *bare_chains(passages)) for item in _listed(chain)]
     found = [stated for chain in chains for run in _equalities(chain) for stated in _read(scope, run)]
     found.sort(key=lambda stated: stated.place)
     _name_cells(found)
@@ -84,6 +88,13 @@ def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
         if stated.is_bare and _goes_with(before, stated):
             stated.names = before.names
     return found
+
+
+def _with_points(text: str) -> str:
+    """0,426 and 0{,}426 as 0.426, each in as many characters. Beside decimal points, a comma separates."""
+    if re.search(r"\d\.\d", text):
+        return text
+    return _DECIMAL_COMMA.sub(lambda found: re.sub(r"\D+", ".", found[0]).ljust(len(found[0])), text)
 
 
 def _listed(chain: Chain) -> Iterator[Chain]:
@@ -103,7 +114,7 @@ def _listed(chain: Chain) -> Iterator[Chain]:
 def _name_in_order(found: Sequence[Stated]) -> None:
     """Several names, then as many numbers: "a, b and c are 1, 2 and 3", or "a, b, c = 1, 2, 3"."""
     for _, line in groupby((one for one in found if not one.column), key=lambda one: one.place[:2]):
-        items = list(line)
+        items = list(dropwhile(lambda one: one.amounts, line))
         names, numbers = [one.names for one in items if one.names], [one for one in items if one.amounts]
         if (
             len(names) == len(numbers) > 1

@@ -1,17 +1,17 @@
 """An answer's chains, judged in the setting of its part."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
 from checker.deciding.claims import Claim
 from checker.deciding.judge import Link, read_row
-from checker.deciding.scope import Condition
-from checker.deciding.statements import Given
-from checker.deciding.steps import to_step, verdict_of
 from checker.deciding.outcome import Outcome, unsure
+from checker.deciding.scope import Condition, Scope
+from checker.deciding.statements import Given, name_of
+from checker.deciding.steps import to_step, verdict_of
 from checker.deciding.trial import check
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
@@ -38,6 +38,14 @@ class Learnt:
 
     meanings: tuple[Meaning, ...] = ()  # their own names, and their wrong results
     results: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A way to take an answer."""
+
+    respell: Callable[[Chain], Chain] | None = None
+    works_out_names: bool = False  # a name stands for what the student simplified it to
 
 
 @dataclass(eq=False)
@@ -83,6 +91,12 @@ class Line:
         return [verdict_of(link)[0] for link in self.links]
 
     @property
+    def is_in_sentence(self) -> bool:
+        formula = self.chain.formula
+        around = formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
+        return formula.style != "display" and bool(re.search(r"\w", around))
+
+    @property
     def is_doubtful(self) -> bool:
         return not self.is_remark and not DOUBTS.isdisjoint(self.verdicts)
 
@@ -90,10 +104,14 @@ class Line:
 class Work:
     """`subject` is the LaTeX of the target or start, which an answer that begins with `=` leaves out."""
 
-    def __init__(self, setting: Setting, answer: Answer, subject: str, learnt: Learnt) -> None:
-        self.setting, self.answer = setting, answer
+    def __init__(
+        self, setting: Setting, answer: Answer, subject: str, learnt: Learnt, reading: Reading
+    ) -> None:
+        self.setting, self.answer, self.reading = setting, answer, reading
         self.subject = setting.read(subject)
         chains = read_chains(answer.passages)
+        if reading.respell:
+            chains = list(map(reading.respell, chains))
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
             chains[0].rows[0] = read_chains([Passage(f"$${subject}$$")])[0].rows[0]
         if not any(chain.rows[1:] for chain in chains):
@@ -114,6 +132,10 @@ class Work:
         self.scope.shapes = scope.shapes
         self._strict = self.scope.copy()
         own = [meaning for meaning in self.meanings if not meaning.choice]
+        own = [meaning for meaning in own if not _restates(setting, scope, meaning)]
+        if reading.works_out_names:
+            results = self.worked_out_names()
+            own = [replace(one, bodies=results.get(one.pattern, one.bodies)) for one in own]
         restore(self.scope, own)
         new = [one for one in own if one.pattern.subs or one.pattern.text not in setting.letters]
         restore(self._strict, new)
@@ -122,6 +144,18 @@ class Work:
             self.scope.domains,
             self.scope.guards,
         )
+
+    def worked_out_names(self) -> dict[Node, tuple[Node, ...]]:
+        """The student's names that head a sound calculation, each with its last row."""
+        defined = {meaning.pattern: meaning.bodies for meaning in self.meanings if not meaning.choice}
+        results = {}
+        for line in self.lines:
+            head, last = line.trees[0], line.trees[-1]
+            name = name_of(self.scope, head.usual) if head else None
+            is_sound = set(line.signs) <= set(EQUALS) and set(line.verdicts) <= {"right", "given"}
+            if name and name in defined and last and is_sound and name.text not in last.usual.names():
+                results[name] = last.trees
+        return {name: trees for name, trees in results.items() if trees != defined[name]}
 
     def probe(self, tree: Node, choices: Mapping[str, str] | None = None) -> Probe:
         if not choices and not any(meaning.pattern.text in tree.names() for meaning in self.meanings):
@@ -160,7 +194,7 @@ class Work:
 
     def excuse(self, line: Line) -> None:
         """A sentence may speak of a special case, as in "when p_i = y_i". That is no step, and no slip."""
-        if line.chain.formula.style == "display" or not re.search(r"\w", _sentence_around(line)):
+        if not line.is_in_sentence:
             return
         if "wrong" not in line.verdicts or any(has_derivative(row, row.tree) for row in line.rows if row):
             return
@@ -178,6 +212,14 @@ class Work:
             for number, line in enumerate(self.lines)
             for place, link in enumerate(line.links)
         ]
+
+
+def _restates(setting: Setting, scope: Scope, meaning: Meaning) -> bool:
+    """Whether a definition only says what a letter of the statement means already, as σ = 1/u may."""
+    if meaning.pattern.text not in setting.letters:
+        return False
+    key = setting.probe(meaning.pattern).key
+    return key is not None and key == Probe(scope, setting.scope, meaning.bodies[0]).key
 
 
 def _holds_in_general(link: Link) -> bool:
@@ -223,11 +265,6 @@ def _versions(stated: Probe, row: Probe) -> Iterator[Node]:
         renamed, entry = tree.rewritten(letters.get), order[len(mine) :]
         if entry or renamed != tree:
             yield Node("index", "", (renamed, *map(ref, entry))) if entry else renamed
-
-
-def _sentence_around(line: Line) -> str:
-    formula = line.chain.formula
-    return formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
 
 
 def as_step(row: Row) -> Row:

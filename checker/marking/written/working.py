@@ -1,8 +1,9 @@
 """Whether a derivation shows its working: a waypoint in its rows, or in a side calculation that it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from checker.deciding.patterns import as_reference
 from checker.deciding.statements import Given
 from checker.marking.written.form import operation
 from checker.marking.written.pieces import (
@@ -19,6 +20,7 @@ from checker.marking.written.probe import Probe, rounded, up_to_factor
 from checker.marking.written.routes import Route
 from checker.marking.written.work import Line, Work
 from checker.marking.written_parts import DerivationPart
+from checker.reading.tree import Node
 
 Working = Literal["shown", "unknown", "none"]
 
@@ -28,9 +30,9 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     # Where the student stopped short, that row is working too, unless it is offered as the proof of a sign.
     is_end = not route.shortfall or part.plainly
     ends = [*route.starts, *([route.last] if route.last and is_end else [])]
-    found = _working_in(route.rows, ends, waypoints)
-    if found == "shown":
-        return found
+    found = _working_in(_without_detours(route), ends, waypoints)
+    if found == "shown" or _substitutes(work, route, ends):
+        return "shown"
     differentiates = has_derivative(route.starts[0], route.starts[0].tree)
     if differentiates and found == "unknown":
         # The function may be written out on a line of its own, and then differentiated.
@@ -54,10 +56,62 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
         *_feeding(akin, implied),
         *(line for line in slopes if line.links[1:]),
     ]
-    if _working_in(_rows(used), ends, waypoints) == "shown":
+    applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
+    if _working_in([*_rows(used), *applied], ends, waypoints) == "shown":
+        return "shown"
+    # Both sides of an equation may be differentiated, and the start solved for.
+    implicit = [line for line in asides if differentiates and _holds(line, route.starts[0])]
+    slopes_wanted = [point for point in waypoints if has_derivative(point, point.tree)]
+    if _working_in(_rows(implicit), ends, slopes_wanted) == "shown":
         return "shown"
     perhaps = _rows([*_feeding(asides, implied), *slopes])
     return found if _working_in(perhaps, ends, waypoints) == "none" else "unknown"
+
+
+def _without_detours(route: Route) -> list[Probe]:
+    """Rows that leave the result only to come back to it do nothing to reach it."""
+    detours: list[Probe] = []
+    for rows in (line.read_rows for line in route.lines):
+        places = [place for place, row in enumerate(rows) if route.last and is_written_alike(row, route.last)]
+        between = rows[places[0] + 1 : places[-1]] if places else []
+        if not any(
+            has_derivative(row, row.tree) or is_written_alike(row, route.starts[0]) for row in between
+        ):
+            detours += between
+    return [row for row in route.rows if row not in detours]
+
+
+def _substitutes(work: Work, route: Route, ends: Sequence[Probe]) -> bool:
+    """Whether each name in the start is written out beside the main rows, which go on from there."""
+    start = route.starts[0]
+    lines = [line for line in work.lines if line not in route.lines and set(line.verdicts) == {"right"}]
+    stated = {line.read_rows[0].key: line for line in lines if line.read_rows[0].tree.op == "ref"}
+    names = [work.setting.probe(name) for name in _outer_names(start.tree)]
+    unknown = [
+        name for name in names if not work.setting.scope.definitions(as_reference(name.tree) or name.tree)
+    ]
+    if not unknown or any(name.key not in stated for name in unknown):
+        return False
+    brought = {piece.key for name in unknown for row in stated[name.key].read_rows for piece in pieces(row)}
+    written = [piece.writing for end in ends for piece in pieces(end)]
+    found = (piece for row in _without_detours(route) for piece in pieces(row))
+    return any(piece.key in brought and piece.functions and piece.writing not in written for piece in found)
+
+
+def _outer_names(node: Node) -> list[Node]:
+    return [node] if node.op == "ref" else [name for arg in node.args for name in _outer_names(arg)]
+
+
+def _rule_applied(work: Work, line: Line, waypoints: Sequence[Probe], used: set[Key]) -> Iterator[Probe]:
+    """What a rule such as d/dz log(1+e^z) = σ(z) differentiates, at a z where its result is used."""
+    head, result = line.read_rows[0].tree, line.read_rows[-1].tree
+    if head.op != "derivative" or (letter := head.args[-1]).text in work.setting.letters:
+        return
+    powers = (node for point in waypoints for node in point.walk() if operation(node) == "exp")
+    for exponent in dict.fromkeys(node.args[-1] for node in powers):
+        at = {letter: Node("group", "(", (exponent,))}
+        if (values := work.probe(result.rewritten(at.get)).values) and up_to_factor(values) in used:
+            yield work.probe(head.args[0].rewritten(at.get))
 
 
 def _rows(lines: Sequence[Line]) -> list[Probe]:
@@ -119,6 +173,11 @@ def _is_calculation(line: Line, must_differentiate: bool) -> bool:
     if must_differentiate:
         return any(has_derivative(row, row.tree) for row in rows)
     return len(rows) > 2 or rows[0].tree.op != "ref" or rows[0].definition(rows[0].tree) is not None
+
+
+def _holds(line: Line, start: Probe) -> bool:
+    found = (piece for row in line.read_rows for piece in pieces(row) if piece.has_derivative)
+    return any(rounded(piece.values) == start.key for piece in found)
 
 
 def _differentiates_one_of(line: Line, keys: set[Key]) -> bool:
