@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.deciding.terms import ONE
+from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.routes import find_route
 from checker.marking.written.work import Learnt, Reading, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart
@@ -18,11 +19,13 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
     if isinstance(part, FormulaPart):
         return
     if not find_route(part, work, learnt).rows and (pair := _other_letter(work)):
-        yield Reading(lambda chain: _swapped(chain, *pair))
+        yield Reading(lambda chains: (_swapped(chain, *pair) for chain in chains))
+    if work.subject.op == "rel" and (constants := new_constants(work)):
+        yield Reading(lambda chains: with_constants_solved(chains, constants))
     symbols = map(work.setting.read, part.using or ())
     indices = {one.text: one.subs[0].text for one in symbols if one.subs and one.subs[0].text in "ijkn"}
     if any(_indexed(line.chain, indices) != line.chain for line in work.lines if line.links):
-        yield Reading(lambda chain: _indexed(chain, indices))
+        yield Reading(lambda chains: (_indexed(chain, indices) for chain in chains))
 
 
 def _other_letter(work: Work) -> tuple[str, str] | None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from checker.findings import Finding
 from checker.marking.written.form import flaw
 from checker.marking.written.pieces import is_written_alike
@@ -139,9 +141,13 @@ def _from_equation(part: DerivationPart, work: Work) -> Route:
         if row and not is_unknown(row)
     ]
 
+    # A slip may leave a symbol in the result, and has been paid for. What `without` names must still go.
+    has_slip = any("wrong" in line.verdicts for line in lines)
+    form = replace(part, using=None) if has_slip and part.without else part
+
     def shortfall(row: Probe) -> Finding | None:
         if part.states_form:
-            return flaw(work.setting, part, row)
+            return flaw(work.setting, form, row)
         return None if row.key == value.key else Finding("goal_not_reached")
 
     last = next(

@@ -1,7 +1,7 @@
 """An answer's chains, judged in the setting of its part."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
@@ -44,7 +44,7 @@ class Learnt:
 class Reading:
     """A way to take an answer."""
 
-    respell: Callable[[Chain], Chain] | None = None
+    respell: Callable[[list[Chain]], Iterable[Chain]] | None = None
     works_out_names: bool = False  # a name stands for what the student simplified it to
 
 
@@ -111,7 +111,7 @@ class Work:
         self.subject = setting.read(subject)
         chains = read_chains(answer.passages)
         if reading.respell:
-            chains = list(map(reading.respell, chains))
+            chains = list(reading.respell(chains))
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
             chains[0].rows[0] = read_chains([Passage(f"$${subject}$$")])[0].rows[0]
         if not any(chain.rows[1:] for chain in chains):

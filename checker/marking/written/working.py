@@ -64,7 +64,13 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     slopes_wanted = [point for point in waypoints if has_derivative(point, point.tree)]
     if _working_in(_rows(implicit), ends, slopes_wanted) == "shown":
         return "shown"
-    perhaps = _rows([*_feeding(asides, implied), *slopes])
+    letters = {
+        piece.key
+        for row in main
+        for piece in pieces(row)
+        if piece.nodes[0].is_letter and not piece.chosen_from
+    }
+    perhaps = _rows([*_feeding(asides, implied - letters), *slopes])
     return found if _working_in(perhaps, ends, waypoints) == "none" else "unknown"
 
 
@@ -141,6 +147,8 @@ def _working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequenc
         found.append(piece)
         if any(_meets(piece, waypoint, rows, written) for waypoint in wanted):
             return "shown"
+    if any(map(_is_chain_rule, found)):
+        return "unknown"
     respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
     new = {piece.key for piece in found if not piece.chosen_from and piece.row not in respelt} - {
         piece.key for piece in written
@@ -150,6 +158,11 @@ def _working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequenc
         if new and new - {up_to_factor(values) for end in ends for values in end.ingredients()}
         else "none"
     )
+
+
+def _is_chain_rule(piece: Piece) -> bool:
+    factors = piece.nodes[0].args if piece.nodes[0].op == "mul" else ()
+    return sum(operation(factor) == "derivative" for factor in factors) > 1
 
 
 def _meets(piece: Piece, waypoint: Piece, rows: Sequence[Probe], written: Sequence[Piece]) -> bool:
