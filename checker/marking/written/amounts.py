@@ -28,6 +28,11 @@ class Amount:
     spread: float = 0  # how far it may be from what is meant, if its decimals were rounded
     is_decimal: bool = False  # a single number, with no arithmetic left to do
 
+    @property
+    def is_finished(self) -> bool:
+        """Rounded to as many decimals as an answer needs."""
+        return self.is_decimal and 0 < self.spread <= _ENOUGH
+
     def covers(self, value: float) -> bool:
         return abs(self.value - value) <= self.spread + _EXACT
 
@@ -84,7 +89,7 @@ def states(amounts: Sequence[Amount], value: float) -> Agreement:
             agrees[place] = True
     if not all(agrees):
         return "in part" if any(_is_precise(amount, value) for amount in amounts) else "no"
-    is_finished = len(amounts) > 1 and amounts[-1].is_decimal and 0 < amounts[-1].spread <= _ENOUGH
+    is_finished = len(amounts) > 1 and amounts[-1].is_finished
     return "yes" if is_finished or any(_is_precise(amount, value) for amount in amounts) else "roughly"
 
 

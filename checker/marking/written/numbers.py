@@ -45,7 +45,9 @@ def _guesses(offers: Offers, spare: Sequence[Stated]) -> Iterator[Offers]:
     """Ways to give spare numbers, in order, to the values that lack one. Each counts only if it is right."""
     lacking = [name for name, mine in offers.items() if all(_is_count(one, name) for one in mine)]
     start = max((place for place, one in enumerate(spare) if one.is_conclusion), default=None)
-    runs = [spare[start:]] if start is not None else []
+    # A number as precise as an answer may be the answer, and what is concluded from it a remark.
+    has_rival = any(one.is_bare and one.amounts[-1].is_finished for one in spare[:start])
+    runs = [spare[start:]] if start is not None and not has_rival else []
     for run in [*runs, spare] if lacking[1:] else runs:
         numbers = [one for one in run if not one.is_whole]
         if len(numbers) == len(lacking) > 0 and not any(one.is_alternative for one in spare):

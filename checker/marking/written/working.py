@@ -31,6 +31,8 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     is_end = not route.shortfall or part.plainly
     ends = [*route.starts, *([route.last] if route.last and is_end else [])]
     found = _working_in(_without_detours(route), ends, waypoints)
+    if found == "shown" and _jumps_first(route):
+        found = "unknown"
     if found == "shown" or _substitutes(work, route, ends):
         return "shown"
     differentiates = has_derivative(route.starts[0], route.starts[0].tree)
@@ -76,15 +78,28 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
 
 def _without_detours(route: Route) -> list[Probe]:
     """Rows that leave the result only to come back to it do nothing to reach it."""
+    last = route.last
+    if last is None or is_written_alike(last, route.starts[0]):  # the end may be another name for the start
+        return route.rows
     detours: list[Probe] = []
     for rows in (line.read_rows for line in route.lines):
-        places = [place for place, row in enumerate(rows) if route.last and is_written_alike(row, route.last)]
+        places = [place for place, row in enumerate(rows) if is_written_alike(row, last)]
         between = rows[places[0] + 1 : places[-1]] if places else []
         if not any(
             has_derivative(row, row.tree) or is_written_alike(row, route.starts[0]) for row in between
         ):
             detours += between
     return [row for row in route.rows if row not in detours]
+
+
+def _jumps_first(route: Route) -> bool:
+    """Whether its one chain goes from the start straight to the result, and never comes back to the start."""
+    chains = [line.read_rows for line in route.lines if line.links]
+    if route.shortfall or len(chains) != 1 or chains[0][1:2] != [route.last]:
+        return False
+    head, _, *rest = chains[0]
+    returns = (has_derivative(row, row.tree) or is_written_alike(row, route.starts[0]) for row in rest)
+    return is_written_alike(head, route.starts[0]) and not any(returns)
 
 
 def _substitutes(work: Work, route: Route, ends: Sequence[Probe]) -> bool:
