@@ -6,12 +6,12 @@ from itertools import product
 
 from flint import arb, ctx
 
-from checker.deciding.claims import SLOTS
-from checker.deciding.compare import Relation, Witness, refute
-from checker.deciding.evaluate import PRECISION, evaluate
-from checker.deciding.interpret import Interpreter
-from checker.deciding.symbols import HIDDEN
-from checker.deciding.worlds import Budget, Number, World
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.symbols import HIDDEN
+from checker.deciding.trying.claims import SLOTS
+from checker.deciding.values.compare import Relation, Witness, refute
+from checker.deciding.values.evaluate import PRECISION, evaluate
+from checker.deciding.values.worlds import Budget, Number, World
 from checker.findings import Counterexample, FindingError
 from checker.topics.meanings import Table
 

@@ -5,10 +5,10 @@ from math import ceil, floor
 
 from flint import arb, ctx
 
-from checker.deciding.compare import Relation, Witness
-from checker.deciding.evaluate import evaluate
-from checker.deciding.terms import Term
-from checker.deciding.worlds import Budget, World
+from checker.deciding.values.compare import Relation, Witness
+from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.terms import Term
+from checker.deciding.values.worlds import Budget, World
 from checker.findings import Curves, FindingError
 from checker.topics.meanings import Domain, Table
 

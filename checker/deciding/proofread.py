@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from checker.deciding.judge import Link, judge_chain
-from checker.deciding.naming import forget_opaque
-from checker.deciding.outcome import Outcome
-from checker.deciding.scope import Scope
-from checker.deciding.statements import Given
+from checker.deciding.judging.judge import Link, judge_chain
+from checker.deciding.judging.naming import forget_opaque
+from checker.deciding.judging.statements import Given
+from checker.deciding.meaning.scope import Scope
 from checker.deciding.steps import to_step
+from checker.deciding.trying.outcome import Outcome
 from checker.findings import Step
 from checker.reading.chains import Chain, read_chains
 from checker.reading.cues import ends_sentence

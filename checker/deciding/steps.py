@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
-from checker.deciding.claims import Claim
-from checker.deciding.compare import Relation
 from checker.deciding.counterexample import counterexample
 from checker.deciding.curves import curves
-from checker.deciding.judge import Link
-from checker.deciding.outcome import Outcome
+from checker.deciding.judging.judge import Link
+from checker.deciding.judging.statements import Given
 from checker.deciding.repair.search import diagnose
 from checker.deciding.repair.source import widened
-from checker.deciding.statements import Given
+from checker.deciding.trying.claims import Claim
+from checker.deciding.trying.outcome import Outcome
+from checker.deciding.values.compare import Relation
 from checker.findings import Finding, FindingError, Step, Verdict
 from checker.reading.chains import Chain, Row
 from checker.reading.cursor import UnreadError

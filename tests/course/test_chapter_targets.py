@@ -9,9 +9,9 @@ import pytest
 from flint import arb, ctx
 from scipy.optimize import brentq
 
-from checker.deciding.evaluate import evaluate
-from checker.deciding.terms import num
-from checker.deciding.worlds import Budget, World
+from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.terms import num
+from checker.deciding.values.worlds import Budget, World
 from checker.marking.course import builtin_folder, load_course
 from checker.marking.submission import mark_submission
 from checker.marking.written.parts import setting_for

@@ -7,13 +7,13 @@ import pytest
 from flint import ctx
 from sound_rows import LOGISTIC, MAXENT, POSITIVE, SOUND, note, slipped, steps
 
-from checker.deciding.compare import Witness, refute
-from checker.deciding.evaluate import PRECISION
+from checker.deciding.meaning.scope import Scope
 from checker.deciding.proof import algebra
 from checker.deciding.proof.equality import is_proved
 from checker.deciding.proofread import judge_chains
-from checker.deciding.scope import Scope
-from checker.deciding.worlds import Budget, World
+from checker.deciding.values.compare import Witness, refute
+from checker.deciding.values.evaluate import PRECISION
+from checker.deciding.values.worlds import Budget, World
 from checker.reading.chains import read_chains
 from checker.reading.passage import Passage
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from checker.deciding import judge
-from checker.deciding.judge import composed
+from checker.deciding.judging import judge
+from checker.deciding.judging.judge import composed
+from checker.deciding.meaning.scope import Scope
 from checker.deciding.proofread import judge_chains, proofread
-from checker.deciding.scope import Scope
 from checker.deciding.steps import verdict_of
 from checker.reading.chains import read_chains
 from checker.reading.passage import Passage

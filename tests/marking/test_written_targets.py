@@ -7,9 +7,9 @@ import pytest
 from flint import arb
 from written_marks import EXERCISES, marks_of
 
-from checker.deciding.evaluate import evaluate
-from checker.deciding.terms import num
-from checker.deciding.worlds import Budget, World
+from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.terms import num
+from checker.deciding.values.worlds import Budget, World
 from checker.marking.written.parts import setting_for
 from reference_impl import iis, logistic, maxent
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr, Function, Mul, Rational, S, Symbol
 
-from checker.deciding.compare import Relation
+from checker.deciding.meaning.symbols import HIDDEN
 from checker.deciding.proof.algebra import Algebra, UnprovedError
 from checker.deciding.proof.ranges import MAX_UNROLLED, Ranges, failing, is_open, opened, replaced
 from checker.deciding.proof.summation import Summation
-from checker.deciding.symbols import HIDDEN
-from checker.deciding.terms import ONE, ZERO, Term, mul, num, sub, substituted
+from checker.deciding.values.compare import Relation
+from checker.deciding.values.terms import ONE, ZERO, Term, mul, num, sub, substituted
 from checker.findings import FindingError
 from checker.topics.meanings import Domain
 

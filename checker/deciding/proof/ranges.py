@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
 
-from checker.deciding.axes import Layout
-from checker.deciding.terms import (
+from checker.deciding.values.axes import Layout
+from checker.deciding.values.terms import (
     BINDERS,
     ONE,
     ZERO,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice, product
 
-from checker.deciding.patterns import as_reference, fit
+from checker.deciding.meaning.patterns import as_reference, fit
+from checker.deciding.meaning.scope import Scope
 from checker.deciding.repair.source import Edit, Phrase, Site, Source
-from checker.deciding.scope import Scope
 from checker.reading.printing import latex
 from checker.reading.tree import Node, bound_names, free_names, ref
 from checker.topics.meanings import Meaning, Topic

@@ -10,16 +10,16 @@ from itertools import islice
 
 from flint import arb
 
-from checker.deciding.axes import Axes, ShapeError
-from checker.deciding.claims import SLOTS
-from checker.deciding.compare import Relation, Witness
-from checker.deciding.evaluate import Indices, evaluate
-from checker.deciding.interpret import Interpreter
-from checker.deciding.reading import Names
-from checker.deciding.scope import Scope
-from checker.deciding.tensors import Tensor, scalar
-from checker.deciding.terms import Term, fresh_variable
-from checker.deciding.worlds import Number, World
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.reading import Names
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying.claims import SLOTS
+from checker.deciding.values.axes import Axes, ShapeError
+from checker.deciding.values.compare import Relation, Witness
+from checker.deciding.values.evaluate import Indices, evaluate
+from checker.deciding.values.tensors import Tensor, scalar
+from checker.deciding.values.terms import Term, fresh_variable
+from checker.deciding.values.worlds import Number, World
 from checker.findings import FindingError
 from checker.reading.tree import Node
 from checker.topics.meanings import Table

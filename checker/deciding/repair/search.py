@@ -11,19 +11,19 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from checker.deciding.claims import Claim
-from checker.deciding.compare import Relation
-from checker.deciding.evaluate import PRECISION
-from checker.deciding.interpret import Interpreter
-from checker.deciding.outcome import Outcome
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.scope import Scope
 from checker.deciding.repair import borrowing, numbers
 from checker.deciding.repair.draft import Draft, size
 from checker.deciding.repair.edits import COMMON, RARER, candidates
 from checker.deciding.repair.probe import Probe
 from checker.deciding.repair.source import Edit, Source, Splice
 from checker.deciding.repair.suspects import suspects
-from checker.deciding.scope import Scope
-from checker.deciding.trial import attempt, check
+from checker.deciding.trying.claims import Claim
+from checker.deciding.trying.outcome import Outcome
+from checker.deciding.trying.trial import attempt, check
+from checker.deciding.values.compare import Relation
+from checker.deciding.values.evaluate import PRECISION
 from checker.findings import Finding, FindingError, Span
 from checker.reading.chains import Row
 from checker.reading.printing import relation_latex

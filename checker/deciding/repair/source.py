@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from checker.deciding.patterns import as_reference
+from checker.deciding.meaning.patterns import as_reference
 from checker.reading.chains import Row, tokens_of
 from checker.reading.cursor import IsFunction
 from checker.reading.nesting import depths

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from checker.deciding.repair.probe import Probe
 from checker.deciding.repair.source import Source
-from checker.deciding.terms import MINUS_ONE, Term, neg
+from checker.deciding.values.terms import MINUS_ONE, Term, neg
 from checker.reading.tree import Node
 
 _MAX_PIECES = 12

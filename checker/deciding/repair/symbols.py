@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from checker.deciding.patterns import as_reference
+from checker.deciding.meaning.patterns import as_reference
 from checker.deciding.repair.draft import Draft, Finder
 from checker.deciding.repair.places import PROBABILITIES
 from checker.deciding.repair.source import Edit, Phrase, Site, phrase

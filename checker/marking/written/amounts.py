@@ -7,11 +7,11 @@ from typing import Literal
 
 from flint import arb, ctx
 
-from checker.deciding.evaluate import evaluate
-from checker.deciding.interpret import Interpreter
-from checker.deciding.scope import Scope
-from checker.deciding.tensors import scalar
-from checker.deciding.terms import Term
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.tensors import scalar
+from checker.deciding.values.terms import Term
 from checker.findings import FindingError
 from checker.reading.tree import Node
 

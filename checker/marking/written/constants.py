@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from checker.deciding.outcome import Outcome
+from checker.deciding.trying.outcome import Outcome
 from checker.marking.written.work import Work
 from checker.reading.chains import Chain, Row
 from checker.reading.nesting import depths

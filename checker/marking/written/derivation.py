@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from checker.deciding.outcome import Outcome
+from checker.deciding.trying.outcome import Outcome
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.mistakes import named_mistakes

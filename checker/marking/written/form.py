@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from checker.deciding.patterns import as_reference, is_label
+from checker.deciding.meaning.patterns import as_reference, is_label
 from checker.findings import Finding
 from checker.marking.written.probe import Probe, rounded
 from checker.marking.written.setting import Setting

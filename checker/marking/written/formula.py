@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from checker.deciding.outcome import unsure
-from checker.deciding.statements import Given
+from checker.deciding.judging.statements import Given
+from checker.deciding.trying.outcome import unsure
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.form import flaw, size

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from checker.deciding.judge import Link, read_row
-from checker.deciding.outcome import Outcome
+from checker.deciding.judging.judge import Link, read_row
+from checker.deciding.judging.statements import Given, name_of, standing
+from checker.deciding.meaning.scope import Context, Scope
 from checker.deciding.proofread import judge_chains
-from checker.deciding.scope import Context, Scope
-from checker.deciding.statements import Given, name_of, standing
 from checker.deciding.steps import verdict_of
-from checker.deciding.trial import check
+from checker.deciding.trying.outcome import Outcome
+from checker.deciding.trying.trial import check
 from checker.marking.written.probe import Probe
 from checker.reading.chains import Chain
 from checker.reading.rows import Trees

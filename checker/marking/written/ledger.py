@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, product
 
-from checker.deciding.terms import Term
+from checker.deciding.values.terms import Term
 from checker.findings import FindingError
 from checker.marking.written.amounts import ball_of, term_of
 from checker.marking.written.setting import Setting

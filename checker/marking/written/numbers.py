@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import msgspec
 
-from checker.deciding.judge import Link
-from checker.deciding.statements import Given
+from checker.deciding.judging.judge import Link
+from checker.deciding.judging.statements import Given
 from checker.deciding.steps import to_step
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer

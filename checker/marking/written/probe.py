@@ -9,15 +9,15 @@ from math import isfinite
 
 from flint import arb, ctx
 
-from checker.deciding.axes import Layout
-from checker.deciding.evaluate import evaluate
-from checker.deciding.interpret import Interpreter
-from checker.deciding.patterns import as_reference
-from checker.deciding.reading import Names
-from checker.deciding.scope import Scope
-from checker.deciding.tensors import Tensor
-from checker.deciding.terms import ONE, Term
-from checker.deciding.worlds import Budget, World
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.meaning.reading import Names
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.values.axes import Layout
+from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.tensors import Tensor
+from checker.deciding.values.terms import ONE, Term
+from checker.deciding.values.worlds import Budget, World
 from checker.findings import FindingError
 from checker.reading.tree import Node
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from checker.deciding.terms import ONE
+from checker.deciding.values.terms import ONE
 from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.routes import find_route
 from checker.marking.written.work import Learnt, Reading, Work

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from checker.deciding import declarations
-from checker.deciding.patterns import as_reference, fit
-from checker.deciding.scope import Condition, Scope
-from checker.deciding.statements import name_of
+from checker.deciding.judging.statements import name_of
+from checker.deciding.meaning import declarations
+from checker.deciding.meaning.patterns import as_reference, fit
+from checker.deciding.meaning.scope import Condition, Scope
 from checker.findings import FindingError
 from checker.marking.written.probe import Probe
 from checker.reading.cursor import UnreadError

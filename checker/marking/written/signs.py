@@ -6,7 +6,7 @@ from functools import reduce
 from math import exp, inf, log, sqrt
 from typing import NamedTuple
 
-from checker.deciding.terms import Term, fresh_variable, mul, substituted
+from checker.deciding.values.terms import Term, fresh_variable, mul, substituted
 from checker.findings import FindingError
 from checker.marking.written.probe import LENGTH, Probe, rounded, values_of
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import dropwhile, groupby, pairwise
 
-from checker.deciding.judge import Link, read_row
-from checker.deciding.scope import Scope
-from checker.deciding.statements import Given
+from checker.deciding.judging.judge import Link, read_row
+from checker.deciding.judging.statements import Given
+from checker.deciding.meaning.scope import Scope
 from checker.marking.answer import Answer
 from checker.marking.written.amounts import Amount, amount_of
 from checker.marking.written.value_names import Name, name_in

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
-from checker.deciding.claims import Claim
-from checker.deciding.judge import Link, read_row
-from checker.deciding.outcome import Outcome, unsure
-from checker.deciding.scope import Condition, Scope
-from checker.deciding.statements import Given, name_of
+from checker.deciding.judging.judge import Link, read_row
+from checker.deciding.judging.statements import Given, name_of
+from checker.deciding.meaning.scope import Condition, Scope
 from checker.deciding.steps import to_step, verdict_of
-from checker.deciding.trial import check
+from checker.deciding.trying.claims import Claim
+from checker.deciding.trying.outcome import Outcome, unsure
+from checker.deciding.trying.trial import check
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
 from checker.marking.written.form import size

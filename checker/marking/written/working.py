@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from checker.deciding.patterns import as_reference
-from checker.deciding.statements import Given
+from checker.deciding.judging.statements import Given
+from checker.deciding.meaning.patterns import as_reference
 from checker.marking.written.form import operation
 from checker.marking.written.pieces import (
     Key,

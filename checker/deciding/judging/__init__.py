@@ -1,0 +1,1 @@
+"""A chain's steps: which are claims, what the others give, and which row is to blame."""

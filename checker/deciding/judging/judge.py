@@ -1,0 +1,266 @@
+"""A chain → a verdict on each of its steps, with the blame on one row."""
+
+from dataclasses import dataclass, field, replace
+
+from checker.deciding.judging import prose
+from checker.deciding.judging.conventions import fix_conventions
+from checker.deciding.judging.flows import starts_flow
+from checker.deciding.judging.naming import remember_result, slip_in_definition
+from checker.deciding.judging.optima import is_optimum, stated_objective
+from checker.deciding.judging.roles import judge_statement
+from checker.deciding.judging.statements import Given, Statement, is_new_name, is_opaque, name_of, standing
+from checker.deciding.meaning import declarations
+from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying.claims import CHECKABLE, DERIVATIVES, Claim
+from checker.deciding.trying.outcome import Outcome, unsure
+from checker.deciding.trying.trial import check
+from checker.findings import Finding
+from checker.reading.chains import Chain, Row
+from checker.reading.cues import qualities
+from checker.reading.cursor import UnreadError
+from checker.reading.rows import Trees, parse_row
+from checker.reading.tree import Node, number
+
+_EQUALS = ("=", "≡", ":=", "=:", "←")
+_DIRECTIONS = ({"<", "≤"}, {">", "≥"})
+_ORDERS = _DIRECTIONS[0] | _DIRECTIONS[1]
+
+
+@dataclass
+class Link:
+    """One step of a chain, with all that was found out about it."""
+
+    row: Row
+    left: Trees | UnreadError
+    right: Trees | UnreadError
+    result: Given | Outcome | UnreadError
+    claim: Claim | None = None  # what the result is about; its left side may be an earlier row
+    carried: bool = False
+    conventions: list[Finding] = field(default_factory=list)
+
+    @property
+    def fails(self) -> bool:
+        return isinstance(self.result, Outcome) and self.result.kind == "fails"
+
+
+def composed(first: str, second: str) -> str | None:
+    """The relation between the ends of two links: ≤ then < gives <, and ≤ then ≥ gives none."""
+    others = {first, second} - set(_EQUALS)
+    if len(others) < 2:
+        return others.pop() if others else "="
+    return min(others) if others in _DIRECTIONS else None
+
+
+def read_row(scope: Scope, row: Row) -> Trees | UnreadError:
+    try:
+        return parse_row(row.tokens, scope.is_function)
+    except UnreadError as error:
+        return error if row.tokens or row.sign is None else UnreadError("side_missing", row.sign)
+
+
+def judge_chain(scope: Scope, chain: Chain, follows_condition: bool = False) -> list[Link]:
+    return _ChainJudge(scope, chain, follows_condition).judge()
+
+
+class _ChainJudge:
+    def __init__(self, scope: Scope, chain: Chain, follows_condition: bool) -> None:
+        self.scope, self.chain, self.prose = scope, chain, prose.lead_in(chain)
+        self.derived = bool(scope.contexts) and (chain.cue == "consequence" or follows_condition)
+        self.rows = [read_row(scope, chain.rows[0])]
+        self.links: list[Link] = []
+        self.names: set[str] = set()  # those of the rows before the current one
+        self.anchor = 0  # the latest row that is soundly linked to the head
+        self.since = "="  # how the anchor stands to the row before the current one; empty if in no way
+
+    def judge(self) -> list[Link]:
+        self._describe_symbols()
+        for row in self.chain.rows[1:]:
+            self.scope.budget.refill()
+            self._read(row)
+            try:
+                self.links.append(self._link(row))
+            except Exception as error:  # the checker's own fault costs one step, and is not the writer's
+                failure = unsure("checker_failed", error=type(error).__name__)
+                self.links.append(Link(row, self.rows[-2], self.rows[-1], failure))
+        self._remember_result()
+        return self.links
+
+    def _tree(self, place: int) -> Node | None:
+        row = self.rows[place]
+        return row.usual if isinstance(row, Trees) else None
+
+    def _read(self, row: Row) -> None:
+        before, trees = self.rows[-1], read_row(self.scope, row)
+        self.rows.append(trees)
+        if isinstance(before, Trees):
+            self.names |= before.usual.names()
+            if not self.links and isinstance(trees, Trees):
+                sides = tuple(stated_objective(side, trees.usual) for side in before.trees)
+                self.rows[0] = replace(before, trees=sides)
+        if isinstance(trees, Trees) and "T" not in self.names:  # else γ^T may be a power
+            declarations.guess_shapes(self.scope, trees.usual)
+
+    def _describe_symbols(self) -> None:
+        """Take in what the prose beside a lone symbol or a declaration calls it."""
+        if head := self._tree(0):
+            declarations.guess_shapes(self.scope, head)
+        is_lone = len(self.chain.rows) == 1 or self.chain.is_aside
+        if head and is_lone and (said := qualities(self.chain.formula.before, self.chain.formula.after)):
+            for symbol in self._subjects():
+                if not self.scope.definitions(symbol):
+                    declarations.declare_qualities(self.scope, symbol, said)
+
+    def _subjects(self) -> list[Node]:
+        """The symbols that a declaration is about: all of a, b, c in "a, b, c > 0"."""
+        listed = [
+            read_row(self.scope, replace(self.chain.rows[0], tokens=item)) for item in self.chain.listed
+        ]
+        trees = [row.usual for row in (*listed, self.rows[0]) if isinstance(row, Trees)]
+        return list(filter(None, map(as_reference, trees)))
+
+    def _link(self, row: Row) -> Link:
+        assert row.sign is not None
+        sign, (left, right) = row.sign.text, self.rows[-2:]
+        if row.problem:
+            return Link(row, left, right, UnreadError(row.problem.code, row.sign, **row.problem.values))
+        if self.chain.is_range:
+            return Link(row, left, right, Given("declaration"))
+        if isinstance(right, UnreadError):
+            return self._unread(row, left, right)
+        if isinstance(left, UnreadError):
+            return self._after_unread(row, sign, left, right)
+        is_statement = not self.links or self._starts_afresh(sign, left.usual, right.usual)
+        link = (self._statement_link if is_statement else self._later_link)(row, sign, left, right)
+        if isinstance(link.result, Outcome) and link.claim:
+            if link.fails and prose.singles_out_a_case(self.scope, self.prose, link.claim, link.result):
+                link.result = link.result.doubted(Finding("holds_in_some"))
+            link.conventions = fix_conventions(self.scope, link.claim, link.result)
+        if not (link.fails or link.carried):
+            self._drop_anchor()
+        return link
+
+    def _drop_anchor(self) -> None:
+        self.anchor, self.since = len(self.rows) - 1, "="
+
+    def _unread(self, row: Row, left: Trees | UnreadError, right: UnreadError) -> Link:
+        name = name_of(self.scope, left.usual) if isinstance(left, Trees) else None
+        if name and standing(self.scope, name) in ("new", "soft"):
+            self.scope.define(name, (Node("words"),))  # so that the topic does not guess at it
+        return Link(row, left, right, right)
+
+    def _after_unread(self, row: Row, sign: str, left: UnreadError, right: Trees) -> Link:
+        link, anchor = Link(row, left, right, left), self.rows[self.anchor]
+        if isinstance(anchor, Trees) and sign == "=":
+            link.claim = Claim(anchor.trees, "=", right.trees, derived=self.derived)
+            outcome = check(self.scope, link.claim)
+            link.result = outcome if outcome.kind == "holds" else unsure("after_unread")
+        self._drop_anchor()
+        return link
+
+    def _goes_on_stipulating(self, sign: str) -> bool:
+        """The second sign of 0 < p < 1."""
+        stipulations = (Given("condition"), Given("declaration"))
+        return sign in _ORDERS and bool(self.links) and self.links[-1].result in stipulations
+
+    def _starts_afresh(self, sign: str, left: Node, right: Node) -> bool:
+        """Whether a later link is a statement of its own, as the second is in F(x) = P(X ≤ x) = …"""
+        if sign not in CHECKABLE or sign in (":=", "=:", "←", "≠") or self._goes_on_stipulating(sign):
+            return True
+        if is_optimum(left) or is_optimum(right):
+            return True
+        if sign in _EQUALS and is_new_name(self.scope, right, self.names):
+            return True
+        if sign == "=" and left.op in DERIVATIVES and starts_flow(self.scope.copy(), left, right):
+            return True
+        name = name_of(self.scope, left)
+        if name is None or self.anchor != len(self.rows) - 2:
+            return False
+        earlier = map(self._tree, range(len(self.rows) - 1))
+        if not right.names() and all(tree and name_of(self.scope, tree) for tree in earlier):
+            return True  # w = b = 0
+        kind = standing(self.scope, name)
+        return kind in ("new", "soft") or (kind == "table" and sign not in _EQUALS)
+
+    def _statement(self, row: Row, sign: str, left: Trees, right: Trees) -> Statement:
+        line, _ = row.formula.passage.position((row.sign or row.formula).start)
+        is_imposed = (self.chain.implies and not self.derived) or self._goes_on_stipulating(sign)
+        cue = "condition" if is_imposed else self.chain.cue
+        is_displayed = row.formula.style != "inline"
+        return Statement(left.trees, sign, right.trees, line, cue, self.prose, is_displayed, self.derived)
+
+    def _statement_link(self, row: Row, sign: str, left: Trees, right: Trees) -> Link:
+        statement = self._statement(row, sign, left, right)
+        result = judge_statement(self.scope, statement)
+        if not self.links and result == Given("declaration"):
+            for symbol in self._subjects()[:-1]:
+                judge_statement(self.scope, replace(statement, left=(symbol,)))
+            self._describe_symbols()
+        self.since = composed(self.since, sign) or ""
+        # The rest of a chain rests on the conditions only if its start does, or names what they determine.
+        rests = isinstance(result, Outcome) and (
+            result.rests_on_conditions or name_of(self.scope, left.usual)
+        )
+        self.derived = self.derived and bool(rests) and left.usual.op not in DERIVATIVES
+        return Link(row, left, right, result, statement.claim)
+
+    def _later_link(self, row: Row, sign: str, left: Trees, right: Trees) -> Link:
+        """A step is right if it follows from the row before, or from the last sound row."""
+        claim = Claim(left.trees, sign, right.trees, derived=self.derived)
+        outcome = check(self.scope, claim)
+        link = Link(row, left, right, outcome, claim)
+        anchor, overall = self.rows[self.anchor], self.since and composed(self.since, sign)
+        self.since = overall or ""
+        if anchor is not left and isinstance(anchor, Trees):
+            link.carried = outcome.kind == "holds"
+            sound = Claim(anchor.trees, self.since, right.trees, derived=self.derived)
+            if overall and (second := check(self.scope, sound)).kind == "holds" and not second.carried:
+                return Link(row, left, right, second, sound)
+        if outcome.kind == "holds" and not outcome.is_loose:
+            if outcome.conditional and self.scope.only_assumes():
+                link.claim = replace(claim, derived=True)
+        elif sign == "=" and self._sets_to_a_number(right.usual, outcome):
+            self.scope.assume(self._statement(row, sign, left, right).condition)
+            link.result = Given("condition")
+        elif link.fails and row.detached:
+            link.result = outcome.doubted(Finding("row_before_unclear"))
+        elif link.fails and sign == "=":
+            self._blame_definition(link, claim)
+        return link
+
+    def _sets_to_a_number(self, right: Node, outcome: Outcome) -> bool:
+        """A chain may end by setting what it worked out to 0, or to a number that the text asks for."""
+        head = self._tree(0)
+        varies = outcome.relation is None or bool(outcome.relation.left.tables)
+        is_stationary = right == number(0) and head is not None and head.op in DERIVATIVES
+        return varies and (is_stationary or (self.chain.cue == "condition" and not right.names()))
+
+    def _blame_definition(self, link: Link, claim: Claim) -> None:
+        head, first = self._tree(0), self.links[0]
+        name = (
+            head
+            and len(self.links) == 1
+            and first.result == Given("definition")
+            and name_of(self.scope, head)
+        )
+        if name and (found := slip_in_definition(self.scope, name, claim)):
+            first.result, link.result = found
+            first.claim, link.claim = Claim((name,), "=", claim.left), Claim((name,), "=", claim.right)
+
+    def _remember_result(self) -> None:
+        """Let later steps build on the chain's last row, where its head does not say the same already."""
+        if not self.links or any(link.row.sign and link.row.sign.text not in _EQUALS for link in self.links):
+            return
+        ends_in_condition = len(self.links) > 1 and isinstance(self.links[-1].result, Given)
+        head, second, last = self._tree(0), self._tree(1), self.rows[-1 - ends_in_condition]
+        if head is None or not isinstance(last, Trees):
+            return
+        first = self.links[0].result
+        if self.anchor < len(self.rows) - 1:
+            remember_result(self.scope, head, last.trees, "carried")
+        elif isinstance(first, Outcome) and first.kind == "unsure" and head.op != "ref":
+            remember_result(self.scope, head, last.trees, "values")
+        elif first == Given("definition") and self.links[1:] and second and not is_optimum(second):
+            gains_a_value = is_opaque(self.scope, second) and not is_opaque(self.scope, last.usual)
+            if gains_a_value:
+                remember_result(self.scope, head, last.trees, "")

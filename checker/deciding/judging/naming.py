@@ -1,0 +1,239 @@
+"""name = …, which gives the name a meaning or a value, or claims something of the meaning that it has."""
+
+from checker.deciding.judging.descriptions import judge_description
+from checker.deciding.judging.equations import branch, is_known_equation, judge_equation
+from checker.deciding.judging.flows import solves_flow
+from checker.deciding.judging.statements import (
+    Given,
+    NameKind,
+    Statement,
+    Trees,
+    is_constrained,
+    is_new_name,
+    is_opaque,
+    name_of,
+    standing,
+    usual_reading,
+    weights_letter,
+)
+from checker.deciding.meaning.derivatives import as_partial, result_name
+from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying.claims import DERIVATIVES, Claim
+from checker.deciding.trying.outcome import Outcome
+from checker.deciding.trying.trial import check
+from checker.findings import FindingError
+from checker.reading.cues import announces_change
+from checker.reading.tree import Node, free_names, ref
+from checker.topics.meanings import RESCALINGS, filled
+
+_NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
+
+
+def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outcome:
+    right = statement.right[0]
+    if any(as_reference(node) == name for node in right.walk()) and right.op not in ("frac", "big"):
+        if right.op in ("add", "mul") and (statement.sign == ":=" or name in map(as_reference, right.args)):
+            return Given("update")
+        return (
+            Given("definition")
+            if right.op in ("tuple", "transpose", "set")
+            else judge_equation(scope, statement)
+        )
+    if solves_flow(scope, name, statement):
+        return judge_equation(scope, statement)
+    kind = standing(scope, name)
+    has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
+    if not has_meaning and (verdict := _worked_out(scope, name, statement, kind)):
+        return verdict
+    is_chosen = statement.cue == "definition" or statement.sign == ":="
+    is_value = _is_number(right) and statement.cue != "consequence"
+    follows = statement.derived and not (is_chosen or is_value) and is_constrained(scope, name)
+    if has_meaning or follows:
+        outcome = check(scope, statement.claim)
+        if (outcome.kind == "holds" or follows) and _stands(scope, name, statement, outcome):
+            return outcome
+        if has_meaning and (restated := _restated(scope, name, statement, outcome, kind)):
+            return restated
+    return _defined(scope, name, statement, kind)
+
+
+def _is_number(tree: Node) -> bool:
+    return not free_names(tree) - {"e", r"\pi"} and tree.op not in ("cases", "set")
+
+
+def _worked_out(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Outcome | None:
+    """A definition solved for one of its own letters, or the topic's quantity at values that were stated."""
+    right = statement.right[0]
+    is_solved_for = name.is_letter and any(
+        name.text in meaning.letters_used
+        for used in right.names()
+        for meaning in scope.meanings.get(used, [])
+        if not meaning.pattern.inputs
+    )
+    is_evaluated = kind == "soft" and bool(name.inputs) and _is_number(right)
+    if (
+        not (is_solved_for or is_evaluated)
+        or statement.cue in ("condition", "definition")
+        or statement.sign == ":="
+    ):
+        return None
+    outcome = check(scope, statement.claim, oddity=2)
+    is_numeric = outcome.relation is not None and not outcome.relation.left.tables
+    is_meant = is_numeric if is_evaluated else statement.cue == "consequence"
+    return outcome if outcome.kind == "holds" or (outcome.kind == "fails" and is_meant) else None
+
+
+def _stands(scope: Scope, name: Node, statement: Statement, outcome: Outcome) -> bool:
+    """Whether the outcome is the verdict. If not, the statement may still give the name a meaning."""
+    if outcome.kind == "holds":
+        assert outcome.reading is not None
+        is_special = bool({"as written", "the model"} & set(outcome.reading.preset.values()))
+        if outcome.is_loose:
+            branch(scope, statement, outcome.carried)
+        elif is_special and name.inputs and not outcome.conditional:
+            scope.define(name, statement.right)  # the standard meaning, in a case that later steps need
+        return True
+    if statement.cue == "condition":
+        return False
+    if outcome.kind == "fails" and outcome.conditional:
+        branch(scope, statement, carried=True)
+        return True
+    return statement.cue == "consequence" and outcome.code in (
+        "no_solution",
+        "some_solutions",
+        "too_much_work",
+    )
+
+
+def _restated(
+    scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind
+) -> Given | Outcome | None:
+    """A name with a meaning is equated with something else. None if that redefines it or gives a value."""
+    right = statement.right[0]
+    varies = outcome.relation is None or bool(outcome.relation.left.tables)
+    if _is_number(right) and (varies or statement.cue == "condition"):
+        return None
+    if kind == "firm" and not scope.frozen:
+        if right.is_letter and is_new_name(scope, right, name.names()):
+            return None
+        if _is_imposed(name, statement) or is_known_equation(scope, statement):
+            scope.assume(statement.condition)
+            return Given("condition")
+        if _departs_from_the_topic(scope, name, statement, outcome):
+            return None
+    elif not scope.frozen and _is_redefined(scope, name, statement, outcome, kind):
+        return None
+    if outcome.kind == "fails":
+        scope.define(name, statement.right, "carried")
+    return outcome
+
+
+def _is_imposed(name: Node, statement: Statement) -> bool:
+    """P(a) = P(b), or "suppose H(X) = H(Y)". A formula with a sum in it spells the name out instead."""
+    right = statement.right[0]
+    is_supposed = statement.cue == "condition" and not any(node.op == "big" for node in right.walk())
+    return not name.given and (is_supposed or (name.text == right.text == "P" and not right.given))
+
+
+def _holds(scope: Scope, left: Node, statement: Statement) -> bool:
+    return check(scope, Claim((left,), "=", statement.right), use_conditions=False, oddity=1).kind == "holds"
+
+
+def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outcome: Outcome) -> bool:
+    """Whether a standard name is given a meaning of the writer's own."""
+    right = statement.right[0]
+    if (outcome.kind == "unsure" and outcome.code in _NEW_SYMBOLS) or right.op == "cases":
+        return True
+    if name.subs:  # the book's own Z_w or P_w
+        return False
+    is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
+    is_first_model = is_model and not any(meaning.pattern.inputs for meaning in scope.meanings.get("P", []))
+    is_density = name.text in "PQ" and right.names().isdisjoint("PQpqZ")
+    weights = ref(weights_letter(scope, right))
+    with_other_sign = Node("let", "", (weights, filled("-A", A=weights), name))
+    return is_first_model or is_density or _holds(scope, with_other_sign, statement)
+
+
+def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
+    """Whether a writer's own name is given a new meaning, and not claimed to have this one."""
+    is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition")
+    if is_chosen or announces_change(statement.prose) or outcome.kind == "unsure":
+        return True
+    if kind == "instance" and (name.text == "P" or not outcome.witness):
+        return True
+    if outcome.relation and outcome.reading:
+        counts = {table for table in outcome.relation.tables if table.name in outcome.reading.axes}
+        left, right = outcome.relation.left.tables - counts, outcome.relation.right.tables - counts
+        # Another model has other symbols, and running text lists alternatives.
+        is_aside = not (statement.is_displayed or statement.cue == "consequence" or name.inputs)
+        if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
+            return True
+    return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
+
+
+def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:
+    right = statement.right[0]
+    if _is_number(right) or (kind == "firm" and right.is_letter):
+        scope.define(name, statement.right, "values")
+        return Given("value")
+    verdict = judge_description(scope, name, statement)
+    # P̃(x) = count(x)/N only explains a symbol of the topic, which keeps the meaning that can be worked out.
+    explains = (kind == "table" or (kind == "firm" and name.text in scope.topics[0].ruled)) and is_opaque(
+        scope, right
+    )
+    spells_out = right.op in ("tuple", "transpose", "matrix") and name.text in right.names()
+    if right.op in ("tuple", "transpose", "matrix") and _extends(scope, name, right):
+        scope.extended |= {name.text}
+    elif not (explains or spells_out or right.bare.op == "set"):
+        scope.define(name, statement.right)
+    return verdict or Given("definition")
+
+
+def _extends(scope: Scope, name: Node, entries: Node) -> bool:
+    return any(
+        name.text in letters[1:] and entries.names() & set(letters) - {name.text}
+        for letters in scope.topics[0].spellings
+    )
+
+
+def slip_in_definition(scope: Scope, name: Node, claim: Claim) -> tuple[Outcome, Outcome] | None:
+    """In name = a = b, if b is what the name usually means and a is not, the outcomes that blame a."""
+    if scope.frozen or name_of(scope, claim.right[0]):
+        return None
+    unnamed = scope.copy()
+    unnamed.meanings.pop(name.text, None)
+    unnamed.budget.refill()
+    usual = check(unnamed, Claim((name,), "=", claim.right), use_conditions=False, oddity=2)
+    if usual.kind != "holds" or usual.reading is None:
+        return None
+    unnamed.allowed |= {key: (option,) for key, option in usual.reading.choices.items()}
+    slip = check(unnamed, Claim((name,), "=", claim.left), use_conditions=False, oddity=2)
+    if slip.kind != "fails":
+        return None
+    scope.define(name, claim.right)
+    return slip, usual
+
+
+def forget_opaque(scope: Scope) -> None:
+    """A definition that cannot be worked out is of no use past its own section."""
+    for meanings in scope.meanings.values():
+        for meaning in [
+            meaning for meaning in meanings if meaning.section == scope.section and not meaning.choice
+        ]:
+            scope.budget.refill()
+            if is_opaque(scope, meaning.bodies[0]):
+                meanings.remove(meaning)
+
+
+def remember_result(scope: Scope, head: Node, result: Trees, choice: str) -> None:
+    """Let later steps build on what a chain says of a name or a derivative."""
+    name = name_of(scope, head)
+    if name is None and head.op in DERIVATIVES:
+        try:
+            partial = as_partial(usual_reading(scope, head), head, {})
+        except FindingError:
+            return
+        name = result_name(*partial.args) if partial.op == "derivative" and len(partial.args) == 2 else None
+    if name:
+        scope.define(name, result, choice)

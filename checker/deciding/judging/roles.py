@@ -1,0 +1,159 @@
+"""What a statement is: a declaration, an update, a definition, a condition or a claim."""
+
+from dataclasses import replace
+
+from checker.deciding.judging.equations import judge_equation
+from checker.deciding.judging.naming import judge_naming
+from checker.deciding.judging.optima import is_optimum, judge_optima
+from checker.deciding.judging.prose import speaks_of_constraints
+from checker.deciding.judging.statements import (
+    Given,
+    Statement,
+    is_new_name,
+    name_of,
+    standing,
+    usual_reading,
+)
+from checker.deciding.meaning import declarations
+from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying.claims import CHECKABLE, DERIVATIVES
+from checker.deciding.trying.outcome import Outcome, unsure
+from checker.deciding.trying.trial import check
+from checker.findings import FindingError
+from checker.reading.tree import Node
+from checker.topics.meanings import filled
+
+_OPPOSITE = {"<": "≥", ">": "≤", "≤": "≥", "≥": "≤"}
+
+
+def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
+    left, sign, right = statement.left[0], statement.sign, statement.right[0]
+    if sign == "=:":
+        return judge_statement(
+            scope, replace(statement, left=statement.right, sign=":=", right=statement.left)
+        )
+    if sign == "←":
+        return Given("update")
+    if sign == "∝":
+        return _proportion(scope, statement)
+    if sign not in CHECKABLE:
+        return _declaration(scope, left, sign, right)
+    if sign not in ("=", "≡", ":=", "≈"):
+        return _inequality(scope, statement)
+    if left.is_letter and right.is_letter and {left.text, right.text} <= set("ijklc"):
+        return _guard(scope, statement)
+    if (is_optimum(left) or is_optimum(right)) and (verdict := judge_optima(scope, statement)):
+        return verdict
+    if (
+        left.op == "prime"
+        and left.args[0].op == "ref"
+        and (sign == ":=" or _is_no_gradient(scope, left.args[0], right))
+    ):
+        left = replace(left.args[0], text=left.args[0].text + "'")
+    if name := name_of(scope, left):
+        return judge_naming(scope, name, statement)
+    if (
+        left.op == "pow"
+        and left.args[1].bare.op == "add"
+        and any(term.op == "pow" and term.args[0] == left.args[0] for term in right.args[:1])
+        and right.op == "add"
+    ):
+        return Given("update")  # a^{t+1} = a^t + …
+    is_constraint = statement.cue == "condition" and speaks_of_constraints(statement.prose)
+    if not is_constraint and is_new_name(scope, right, left.names()):
+        scope.define(name_of(scope, right) or right, statement.left)
+        return Given("definition")
+    return judge_equation(scope, statement)
+
+
+def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
+    """J′(w) is a second objective if w is a vector and what it equals is a number."""
+    it = usual_reading(scope, function, right)
+    try:
+        return (
+            bool(function.inputs)
+            and it.value(function.inputs[0], {}).rank > it.value(right, {}).rank == 0
+            and not it.doubts
+        )
+    except FindingError:
+        return False
+
+
+def _declaration(scope: Scope, left: Node, sign: str, right: Node) -> Given | Outcome:
+    symbol = as_reference(left)
+    if sign == "∈" and symbol and not symbol.inputs:
+        declarations.declare_member(scope, symbol, right)
+    return unsure("sign_unchecked") if sign in "≪≫" else Given("declaration")
+
+
+def _proportion(scope: Scope, statement: Statement) -> Given | Outcome:
+    """P(y|x) ∝ g says that P(y|x) is g over the sum of g for all y."""
+    name = name_of(scope, statement.left[0])
+    if name and name.text == "P" and name.inputs[:1] and name.inputs[0].is_letter:
+        shares = filled(r"\frac{G}{\sum_{Y} G}", G=statement.right[0], Y=name.inputs[0])
+        outcome = check(scope, replace(statement.claim, sign="=", right=(shares,)))
+        if outcome.kind == "holds":
+            return outcome
+    return Given("definition") if name and standing(scope, name) == "new" else unsure("sign_unchecked")
+
+
+def _guard(scope: Scope, statement: Statement) -> Given:
+    scope.guard(Node("rel", statement.sign, (statement.left[0], statement.right[0])))
+    return Given("condition")
+
+
+def _is_meant_for_all(statement: Statement, outcome: Outcome) -> bool:
+    """Nobody singles out cases by a curvature, or in a display whose symbols were all given ranges."""
+    left, right = statement.left[0], statement.right[0]
+    is_slope = any(node.op in DERIVATIVES for node in left.walk()) and left.op != "norm"
+    is_form = left.op == "mul" and left.args[0].op == "transpose" and left.args[0].args[0] == left.args[-1]
+    tables = outcome.relation.left.tables if outcome.relation and outcome.reading else frozenset()
+    is_declared = (
+        bool(tables)
+        and outcome.reading is not None
+        and all(t in outcome.reading.own and t.domain.stated for t in tables)
+    )
+    return right.op != "ref" and (is_slope or is_form or (is_declared and statement.is_displayed))
+
+
+def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
+    left, sign, right = statement.left[0], statement.sign, statement.right[0]
+    bounded = declarations.bounded_symbol(left, sign, right)
+    if bounded and standing(scope, bounded[0]) in ("new", "table") and not scope.definitions(bounded[0]):
+        if not bounded[0].inputs:
+            declarations.declare_bound(scope, *bounded)
+        return Given("declaration")
+    is_free = [
+        bool((name := as_reference(side)) and not name.inputs and standing(scope, name) in ("new", "table"))
+        for side in (left, right)
+    ]
+    is_tolerance = (
+        is_free[1] and right.is_letter and right.text not in left.names() and left.op in ("norm", "abs")
+    )
+    if is_free[0] and left.is_letter and not right.names():
+        return Given("declaration")
+    if all(is_free) or is_tolerance:
+        return _guard(scope, statement)
+    scope.guards = [guard for guard in scope.guards if set(guard.args) != {left, right}]
+    outcome = check(scope, statement.claim, oddity=1 if statement.cue == "condition" else None)
+    if outcome.kind == "holds":
+        return outcome
+    if statement.cue == "condition" or sign == "≠":
+        return _guard(scope, statement)
+    is_threshold = any(
+        not side.names()
+        or (side.is_letter and side.text not in other.names() and standing(scope, side) == "new")
+        for side, other in ((left, right), (right, left))
+    )
+    if not is_threshold or _is_meant_for_all(statement, outcome) or scope.frozen or sign not in _OPPOSITE:
+        return outcome
+    # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
+    is_asserted = statement.is_displayed or statement.cue == "consequence"
+    if is_asserted and check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":
+        return outcome
+    return (
+        unsure("holds_in_some")
+        if statement.cue == "consequence" and not right.is_letter
+        else _guard(scope, statement)
+    )

@@ -1,0 +1,1 @@
+"""What a written tree means under one reading, given all that the text has said."""

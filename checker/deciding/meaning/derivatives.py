@@ -1,0 +1,170 @@
+"""∂f/∂x, ∇f and f′ as they are written: which variable, at which point, in which layout."""
+
+from typing import TYPE_CHECKING
+
+from checker.deciding.meaning.lookup import own_matches, topic_matches
+from checker.deciding.meaning.names import from_writer
+from checker.deciding.meaning.patterns import differential_name
+from checker.deciding.meaning.reading import Names
+from checker.deciding.values.calculus import coincidence, derivative
+from checker.deciding.values.tensors import Tensor
+from checker.deciding.values.terms import Term, add, fresh_variable, mul
+from checker.findings import FindingError
+from checker.reading.printing import latex
+from checker.reading.tree import Node, free_names, ref
+from checker.topics.meanings import Table
+
+if TYPE_CHECKING:
+    from checker.deciding.meaning.interpret import Interpreter
+
+_POINT = ref("u°")
+_USUAL_VARIABLES = ("x", "z", "t", "w", r"\theta", "a", "p", "u")
+
+
+def differentiated(it: "Interpreter", node: Node, names: Names) -> Tensor:
+    node = as_partial(it, node, names)
+    if node.op != "derivative":
+        return it.value(node, names)
+    function, *variables = node.args
+    if not variables:
+        raise FindingError("no_value", part=latex(function))
+    if variables[1:]:
+        function = Node("derivative", "", (function, *variables[:-1]))
+    variable = variables[-1].bare
+    if result := result_name(function, variable):
+        stated = from_writer(it, result, own_matches(it, result), names)
+        if stated is not None:
+            return stated
+    target = variable.args[0] if variable.op == "transpose" else variable
+    key = it.canonical(target.text) if target.op == "ref" and not target.inputs else ""
+    if key not in names:
+        return _slope(it, function, target, names, variable.op == "transpose")
+
+    # The variable has a value here, as w has in g(w + δ): differentiate first, then put the value in.
+    point = it.force(names[key])
+    stand_in = Table(f"{key}@{len(names)}", point.axes)
+    free = Tensor(point.axes, lambda *indices: Term("cell", stand_in, *indices))
+    slope = _slope(it, function, target, {**names, key: free}, variable.op == "transpose")
+
+    def at_point(term: Term) -> Term | None:
+        if stand_in not in term.tables:
+            return term
+        return point.at(*term.args) if term.op == "cell" and term.data == stand_in else None
+
+    return Tensor(slope.axes, lambda *indices: slope.at(*indices).rewritten(at_point), slope.is_row)
+
+
+def result_name(function: Node, variable: Node) -> Node | None:
+    """The name under which a stated derivative is remembered, so that later steps can build on it."""
+    if function.bare.op != "ref" or variable.op != "ref":
+        return None
+    return ref(f"∂{function.bare.text}/∂{variable.text}", function.bare.subs + variable.subs)
+
+
+def as_partial(it: "Interpreter", node: Node, names: Names) -> Node:
+    """∇f(a) and f′(a) as a derivative by a named variable, taken at a."""
+    if node.op == "derivative":
+        return node
+    order, function = int(node.text == "2") + 1, node.args[0]
+    if node.op == "nabla" and node.text not in ("1", "2"):
+        raise FindingError("no_value", part=latex(node))
+    while node.op == "prime" and function.op == "prime":
+        order, function = order + 1, function.args[0]
+    function = function.bare
+    if node.op == "prime" and function.op == "ref":
+        renamed = Node("ref", function.text + "'" * order, function.args)
+        if it.scope.definitions(renamed):
+            return renamed  # J′ as the name of a second objective
+    variable = node.args[1] if node.args[1:] else _variable(it, function, names)
+    point = function.inputs[0] if function.is_call else variable
+    # In ∇_w L(w + δ) and ∇_w L(w^{(t)}) the subscript names the slot, and the argument is the point.
+    names_slot = (
+        variable.is_letter
+        and variable.text in point.names()
+        and point.op != "mul"
+        and function.op == "ref"
+        and variable not in function.inputs
+    )
+    if variable != _POINT and not (function.is_call and names_slot):
+        return Node("derivative", "", (function, *[variable] * order))
+    moved = function.with_slots(inputs=(_POINT, *function.inputs[1:]))
+    return Node("let", "", (_POINT, point, Node("derivative", "", (moved, *[_POINT] * order))))
+
+
+def _variable(it: "Interpreter", function: Node, names: Names) -> Node:
+    """What a bare ∇ or prime differentiates by."""
+    weights = it.topic.spellings[0] if "w" in it.topic.meanings and it.topic.spellings else ()
+    fitting = own_matches(it, function) + topic_matches(it, function) if function.op == "ref" else []
+    meaning = fitting[0].meaning if fitting else None
+    if function.is_call:
+        slots = meaning.pattern.inputs if meaning else ()
+        plain = [
+            node
+            for node in function.inputs
+            if node.is_letter and (node.text in weights or node in slots or not slots)
+        ]
+        return next(
+            (node for node in plain if node.text in weights),
+            function.inputs[0] if function.inputs[0] in plain else _POINT,
+        )
+    letters = free_names(function)
+    if function.op == "ref":
+        if function.text in it.scope.flows:
+            return it.scope.flows[function.text][0]
+        if meaning:
+            letters = {node.text for node in meaning.pattern.inputs if node.is_letter} or set(
+                meaning.letters_used
+            )
+    candidates = (
+        [letter for letter in (*weights[:4], *_USUAL_VARIABLES) if letter in letters]
+        or sorted(letters)
+        or ["x"]
+    )
+    return ref(it.choose(f"variable of {latex(function)}", list(dict.fromkeys([*candidates, *weights[:1]]))))
+
+
+def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_row: bool) -> Tensor:
+    value, target = it.value(function, names), it.value(variable, names)
+    if value.rank + target.rank > 2:
+        raise FindingError("no_value", part=latex(Node("derivative", "", (function, variable))))
+    sample = target.at(*(fresh_variable() for _ in target.axes))
+    if not sample.tables:
+        raise FindingError("not_a_variable", name=latex(variable))
+    whole = value.at(*(fresh_variable() for _ in value.axes))
+    flows = [
+        (it.value(ref(name), {}).term, it.value(rate, {}).term)
+        for name, (time, rate) in it.scope.flows.items()
+        if time == variable
+    ]
+    if sample.op == "cell":
+        is_clear = sample.data in whole.tables or bool(flows)
+    else:  # by a defined quantity, which is clear only if the function is written wholly in terms of it
+        rest = whole.rewritten(lambda term: Term("num", 0) if coincidence(sample, term) else None)
+        is_clear = rest is not whole and not sample.tables <= rest.tables
+    if not is_clear:
+        it.doubt("dependence_unclear", name=latex(variable))
+
+    def entry(*indices: Term) -> Term:
+        term = value.at(*indices[: value.rank])
+        carried_along = (mul(derivative(term, moving), rate) for moving, rate in flows)
+        return add(derivative(term, target.at(*indices[value.rank :])), *carried_along)
+
+    slope = Tensor(value.axes + target.axes, entry, by_row if target.rank else value.is_row)
+    if slope.rank == 2 and it.choose("layout of derivatives", ("by rows", "by columns")) == "by columns":
+        return slope.transposed()
+    return Tensor(slope.axes, entry, slope.is_row and slope.rank == 1)
+
+
+def with_differentials(it: "Interpreter", node: Node) -> Node:
+    """In dx/(x(1-x)) = r dt, dx stands for dx/dt and dt for 1."""
+    by = next((time for time, _ in it.scope.flows.values()), None)
+    for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+        name = differential_name(first, second)
+        if name and (by or it.scope.definitions(name)):
+            args = (
+                *node.args[:place],
+                Node("derivative", "", (second, by)) if by else name,
+                *node.args[place + 2 :],
+            )
+            return Node("mul", node.text[1:], args) if args[1:] else args[0]
+    return node

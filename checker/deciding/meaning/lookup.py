@@ -1,0 +1,66 @@
+"""The definitions that a written name fits: the writer's own, and the topic's."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from checker.deciding.meaning.patterns import Fit, fit
+from checker.deciding.meaning.reading import Reading
+from checker.reading.tree import Node
+from checker.topics.meanings import Meaning, Topic
+
+
+class Match(NamedTuple):
+    meaning: Meaning
+    fit: Fit
+
+
+def own_matches(it: Reading, reference: Node) -> list[Match]:
+    """Stated values and carried results first, then the closest fit, then the newest."""
+
+    def distance(match: Match) -> tuple[bool, int, int, bool]:
+        meaning, found = match
+        has_lost_index = not reference.subs and bool(meaning.pattern.subs)  # L is L(w) sooner than L_i
+        return not meaning.choice, found.misfit + bool(found.extra_subs), -found.literals, has_lost_index
+
+    visible = (
+        meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding
+    )
+    return sorted((Match(m, found) for m in visible if (found := fit(m, reference))), key=distance)
+
+
+def topic_matches(it: Reading, reference: Node) -> list[Match]:
+    """The closest fit first, less those that the writer's own use of the letter rules out."""
+    name, scope = reference.text, it.scope
+    is_count = reference.is_letter and name in it.counts
+    if is_count or any(name in (moving, time.text) for moving, (time, _) in scope.flows.items()):
+        return []
+
+    def is_possible(meaning: Meaning, found: Fit) -> bool:
+        if meaning in it.expanding or (meaning.table and meaning.table.domain.among and it.is_bounded(name)):
+            return False  # after t > 0, t is no label
+        if reference.inputs:
+            return True
+        if scope.shapes.get((name, 0)) == () and meaning.standing == "guess" and scope.frozen:
+            return False  # the statement says that it is a number of its own
+        if name in scope.domains:
+            return not found.misfit
+        return not (meaning.pattern.inputs and (name, 0) in scope.shapes)
+
+    return [match for match in _fitting(it.topic, it.canonical(name), reference) if is_possible(*match)]
+
+
+@lru_cache(maxsize=4096)
+def _fitting(topic: Topic, name: str, reference: Node) -> list[Match]:
+    def distance(match: Match) -> tuple[int, int, int]:
+        meaning, found = match
+        if meaning.choice == "*":
+            return found.misfit, 1, 0
+        has_lost_index = not reference.subs and bool(meaning.pattern.subs)
+        return found.misfit, 2 * bool(found.extra_subs or has_lost_index), -found.literals
+
+    meanings = topic.meanings.get(name, [])
+    return sorted((Match(m, found) for m in meanings if (found := fit(m, reference))), key=distance)
+
+
+def has_meaning(it: Reading, reference: Node) -> bool:
+    return bool(own_matches(it, reference) or topic_matches(it, reference))

@@ -1,0 +1,186 @@
+"""What a name stands for: an argument or index, the writer's definition, the topic's, or a free symbol."""
+
+from typing import TYPE_CHECKING
+
+from checker.deciding.meaning import symbols
+from checker.deciding.meaning.instances import instance
+from checker.deciding.meaning.lookup import Match, own_matches, topic_matches
+from checker.deciding.meaning.patterns import fit
+from checker.deciding.meaning.reading import USUAL_INDICES, Deferred, Names
+from checker.deciding.values.axes import ShapeError
+from checker.deciding.values.tensors import Tensor, scalar
+from checker.deciding.values.terms import ZERO, equal, pick
+from checker.findings import FindingError
+from checker.reading.printing import latex
+from checker.reading.tree import Node, number, ref
+from checker.topics.meanings import SHORTHAND, Meaning
+
+if TYPE_CHECKING:
+    from checker.deciding.meaning.interpret import Interpreter
+
+# What a wrong result or a stated number needs before it is used. Without it, a step is checked in general.
+_OPT_IN = {"values": ("ignored", "used"), "carried": ("ignored", "carried")}
+_NOT_THE_DEFINITIONS_FAULT = (
+    "too_much_work",
+    "too_deep",
+    "index_roles_clash",
+    "index_twice",
+    "argument_missing",
+)
+
+
+def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
+    if bound := _bound(it, reference, names):
+        return bound
+    own, known = own_matches(it, reference), topic_matches(it, reference)
+    closest = known[0].meaning if known else None
+    if closest and closest.table and closest.pattern.subs and closest.pattern.inputs:
+        own = [match for match in own if not match.fit.extra_subs]  # the objective f(w) is no feature f_i
+    if value := from_writer(it, reference, [match for match in own if match.fit.misfit < 2], names):
+        return value
+    if not it.scope.frozen and any(
+        _is_one_case(m, reference) for m in it.scope.meanings.get(reference.text, [])
+    ):
+        it.doubt("special_cases", name=latex(reference))
+    for rule in it.topic.rules:
+        if rewritten := rule(reference, it):
+            return it.value(rewritten, names)
+    loose = [] if known and not known[0].fit.misfit else [match for match in own if match.fit.misfit == 2]
+    value = from_writer(it, reference, loose, names) or _from_topic(it, reference, known, names)
+    return value or symbols.free_symbol(it, reference, names)
+
+
+def key_of(it: "Interpreter", reference: Node) -> str:
+    return latex(ref(it.canonical(reference.text), reference.subs))
+
+
+def _bound(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
+    """An index of an enclosing sum, or an argument of the definition being read."""
+    if reference.subs and reference.subs[0].op == "num":
+        if binding := names.get(key_of(it, reference)):
+            return it.force(binding)
+        if any(match.fit.literals for match in topic_matches(it, reference)):
+            return None  # w_0 is no component of the argument w
+    binding = names.get(it.canonical(reference.text))
+    if binding is None:
+        return symbols.free_index(it, reference)
+    argument = binding.node if isinstance(binding, Deferred) else Node("words")
+    if reference.inputs:
+        if argument.op != "ref" or reference.text not in ("P", "Q", "f") or reference.subs:
+            return None
+        # L(P_w, w): the argument is itself a function.
+        function = ref(
+            argument.text.replace("p", "P").replace("q", "Q"),
+            argument.subs,
+            reference.inputs,
+            reference.given,
+        )
+        return it.value(function, {key: value for key, value in names.items() if key != reference.text})
+    value = it.force(binding)
+    if argument == number(0):  # the zero of whatever shape the letter has
+        outer = {key: other for key, other in names.items() if other is not binding}
+        value = Tensor(it.value(ref(reference.text), outer).axes, lambda *_: ZERO)
+    return it.component(value, reference.subs, names) if len(reference.subs) <= value.rank else None
+
+
+def _is_one_case(meaning: Meaning, reference: Node) -> bool:
+    """Whether the writer has said what p_1 is, while the step speaks of p_i."""
+    pattern = meaning.pattern
+    if pattern.given or len(pattern.inputs) != len(reference.inputs) or not reference.names() & USUAL_INDICES:
+        return False
+    return any(node.op == "list" and [item.op for item in node.args] == ["num"] for node in pattern.walk())
+
+
+def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Names) -> Tensor | None:
+    for match in own:
+        meaning = match.meaning
+        if meaning.choice and it.choose(meaning.choice, _OPT_IN[meaning.choice]) == "ignored":
+            continue
+        overrides = any(m.table and m.standing != "guess" for m, _ in topic_matches(it, meaning.pattern))
+        if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, overrides):
+            continue
+        try:
+            value = instance(it, reference, match, names)
+        except FindingError as error:
+            if error.finding.code in _NOT_THE_DEFINITIONS_FAULT:
+                raise
+            if not match.fit.extra_subs and not overrides:
+                it.doubt("definition_unusable", name=latex(meaning.pattern))
+            continue
+        if meaning.choice == "values":
+            it.valued.add(latex(meaning.pattern))
+        return (
+            _with_last_class(it, reference, value, names)
+            if reference.given and not match.fit.literals
+            else value
+        )
+    return None
+
+
+def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, overrides: bool) -> bool:
+    """Writers reuse a letter after a heading, or on turning to another topic, without saying so."""
+    if meaning.topic not in (it.topic.name, "general") and reference.text in it.topic.letters:
+        return it.choose("letters of other topics", ("forgotten", "kept")) == "forgotten"
+    is_written = all(
+        outer.section is None for outer in it.expanding
+    )  # not reached through another definition
+    is_old = meaning.section != it.scope.section and is_written
+    has_lost_index = reference.is_letter and bool(meaning.pattern.subs)
+    if not (is_old or overrides or has_lost_index):
+        return False
+    return it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten"
+
+
+def _with_last_class(it: "Interpreter", reference: Node, value: Tensor, names: Names) -> Tensor:
+    """P(Y=k|x) follows its general formula, but where k is K, the formula given for P(Y=K|x)."""
+    for special in it.scope.meanings[reference.text]:
+        last = special.pattern.inputs[:1]
+        if special in it.expanding or special.choice or not last or last[0].text not in ("K", "C"):
+            continue
+        at_last = reference.with_slots(inputs=last)
+        if found := fit(special, at_last):
+            test = equal(it.index(reference.inputs[0], names), it.index(last[0], names))
+            return scalar(pick(test, instance(it, at_last, Match(special, found), names).term, value.term))
+    return value
+
+
+def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: Names) -> Tensor | None:
+    if not known:
+        return None
+    meaning, found = match = _chosen_rival(it, reference, known, names)
+    if meaning.table and found.misfit:
+        is_also_written_whole = (reference.text, len(meaning.pattern.inputs)) in it.arities
+        if found.misfit == 2 and (it.scope.frozen or is_also_written_whole):
+            raise ShapeError("argument_missing", name=latex(reference), full=latex(meaning.pattern))
+        if found.extra_subs:
+            return None  # γ_x is not an entry of γ(x)
+    key = f"name {reference.text}"
+    is_guess = meaning.standing == "guess" and not (it.announces(meaning.choice) or it.announces(key))
+    is_loose = not it.scope.frozen and (it.topic.entangled or bool(found.misfit and meaning.bodies))
+    options = (
+        ("its own", "the topic's") if is_guess and not it.is_reading_index else ("the topic's", "its own")
+    )
+    if (is_guess or is_loose) and it.choose(key, options) == "its own":
+        return None
+    if is_guess:
+        it.doubt("meaning_guessed", name=latex(reference))
+    return instance(it, reference, match, names)
+
+
+def _chosen_rival(it: "Interpreter", reference: Node, known: list[Match], names: Names) -> Match:
+    """One of the topic's rival meanings of a name: by convention, or by what its subscript may be."""
+    choice = known[0].meaning.choice
+    if not choice or known[0].meaning.option in SHORTHAND:  # w_0(x), written out, is no shorthand
+        return known[0]
+    rivals: dict[str, Match] = {}
+    for match in known:
+        if match.meaning.choice == choice:
+            rivals.setdefault(match.meaning.option, match)
+    if choice != "*":
+        return rivals.get(it.choose(choice, list(rivals)), known[0])
+    if any(outer.section is None for outer in it.expanding):
+        return known[0]  # a topic's own formulas are not ambiguous
+    letters = (reference.subs[0] if reference.subs else reference).names()
+    may_iterate = letters <= set("tkn") and letters.isdisjoint(names)  # no sum runs over iterates
+    options = [option for option in rivals if option != "iterate" or may_iterate] or list(rivals)
+    return rivals.get(it.choose(latex(reference), options), known[0]) if options[1:] else rivals[options[0]]

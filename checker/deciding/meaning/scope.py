@@ -1,0 +1,182 @@
+"""Everything that a text has said so far, and that later steps may rest on."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from checker.deciding.meaning.patterns import fit
+from checker.deciding.values.axes import Layout
+from checker.deciding.values.compare import Relation
+from checker.deciding.values.draws import Style
+from checker.deciding.values.worlds import Budget, World
+from checker.reading.tree import Node, number
+from checker.topics.meanings import Domain, Meaning, Topic
+
+MAX_WORLDS = 400
+_USUALLY_FUNCTIONS = ("f", "F", "g", "h")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """An equation that is assumed, such as a gradient set to 0."""
+
+    left: Node
+    right: Node
+    line: int
+
+
+@dataclass(frozen=True)
+class Context:
+    conditions: tuple[Condition, ...]
+    carried: bool = False  # one of them is a wrong step's result
+
+
+@dataclass
+class Scope:
+    topics: list[Topic]  # the likeliest first
+    frozen: bool = False  # in an exercise, names keep the meaning that the statement gives them
+    section: int = 0
+    meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # the writer's own, oldest first
+    domains: dict[str, Domain] = field(default_factory=dict)
+    shapes: dict[tuple[str, int], tuple[str, ...]] = field(
+        default_factory=dict
+    )  # a name and its count of subscripts
+    flows: dict[str, tuple[Node, Node]] = field(
+        default_factory=dict
+    )  # x → t and dx/dt, from a differential equation
+    extended: frozenset[str] = frozenset()  # letters for w or x with the bias put in, as in β = (w; b)
+    guards: list[Node] = field(
+        default_factory=list
+    )  # relations such as k < n or i ≠ j; worlds must obey them
+    contexts: list[Context] = field(default_factory=list)  # the newest first
+    allowed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a convention → the options still open
+    definitions_made: int = 0
+    budget: Budget = field(default_factory=Budget)
+    _worlds: dict[tuple[Layout, int, Style], World] = field(default_factory=dict)
+
+    def copy(self) -> "Scope":
+        """A scope that can learn more without changing this one. The two share their worlds."""
+        return replace(
+            self,
+            meanings={name: list(meanings) for name, meanings in self.meanings.items()},
+            domains=dict(self.domains),
+            shapes=dict(self.shapes),
+            flows=dict(self.flows),
+            guards=list(self.guards),
+            contexts=list(self.contexts),
+            allowed=dict(self.allowed),
+        )
+
+    def enter(self, section: int) -> None:
+        """At a heading, conditions and stated values end. Definitions stay until a letter is reused."""
+        if section != self.section:
+            self.section, self.guards, self.contexts, self.flows, self.allowed = section, [], [], {}, {}
+            for meanings in self.meanings.values():
+                meanings[:] = [meaning for meaning in meanings if not meaning.choice]
+
+    def define(self, pattern: Node, bodies: tuple[Node, ...], choice: str = "") -> None:
+        """`choice` is "values" for a number given to a name, and "carried" for a wrong result."""
+        if len(pattern.subs) == 2 and pattern.subs[0] == pattern.subs[1] and pattern.subs[0].text in "ink":
+            # D_ii = … gives all of a diagonal matrix.
+            pattern, bodies = (
+                pattern.with_slots(subs=()),
+                tuple(Node("fn", "diag", (body,)) for body in bodies),
+            )
+        meanings = self.meanings.setdefault(pattern.text, [])
+        superseded = [
+            meaning
+            for meaning in meanings
+            if (
+                meaning.section != self.section
+                and not choice
+                and fit(Meaning(pattern, bodies), meaning.pattern)
+            )
+            or (meaning.pattern == pattern and meaning.choice == choice)
+        ]
+        meanings[:] = [meaning for meaning in meanings[-12:] if meaning not in superseded]
+        self.definitions_made += 1
+        meanings.append(
+            Meaning(
+                pattern,
+                bodies,
+                choice=choice,
+                section=self.section,
+                topic=self.topics[0].name,
+                serial=self.definitions_made,
+            )
+        )
+
+    def definitions(self, reference: Node) -> list[Meaning]:
+        """The writer's definitions that fit a name, newest first."""
+        meanings = self.visible(reference.text, self.topics[0])
+        return [meaning for meaning in meanings if not meaning.choice and fit(meaning, reference)]
+
+    def visible(self, name: str, topic: Topic) -> list[Meaning]:
+        """What the writer has said of a letter, newest first. A new topic takes its own letters back."""
+        meanings = self.meanings.get(name, [])[::-1]
+        if self.frozen or name not in topic.letters:
+            return meanings
+        return [
+            meaning for meaning in meanings if meaning.section == self.section or meaning.topic == topic.name
+        ]
+
+    def declares(self, name: str) -> bool:
+        return name in self.domains or any(name == shaped for shaped, _ in self.shapes)
+
+    def primes_are_names(self) -> bool:
+        """After J′(w) := …, a prime marks a second function and no derivative."""
+        primed = (
+            meaning for name, meanings in self.meanings.items() if name[-1] == "'" for meaning in meanings
+        )
+        return any(meaning.pattern.inputs and meaning.section == self.section for meaning in primed)
+
+    def guard(self, relation: Node) -> None:
+        self.guards = [
+            *(guard for guard in self.guards[-6:] if set(guard.args) != set(relation.args)),
+            relation,
+        ]
+
+    def only_assumes(self) -> bool:
+        """Any row may use "suppose Ax = b". An equation that is being solved makes wrong rows true."""
+        conditions = (condition for context in self.contexts for condition in context.conditions)
+        return not self.topics[0].unknowns and all(condition.right != number(0) for condition in conditions)
+
+    def assume(self, condition: Condition) -> None:
+        self.contexts = [
+            replace(c, conditions=(*c.conditions[-5:], condition)) for c in self.contexts or [Context(())]
+        ]
+
+    def hear(self, text: str) -> None:
+        """Note the conventions that a stretch of text announces."""
+        heard: dict[str, list[str]] = {}
+        for topic in self.topics:
+            for (choice, option), pattern in topic.conventions.items():
+                if re.search(pattern, text):
+                    heard.setdefault(choice, []).append(option)
+        self.allowed |= {choice: tuple(options) for choice, options in heard.items()}
+
+    def is_function(self, reference: Node) -> bool:
+        """Whether a bracket after this name holds its arguments, whatever is in the bracket."""
+        name = reference.text
+        if own := self.definitions(reference) or (
+            name == "p" and self.definitions(replace(reference, text="P"))
+        ):
+            return bool(own[0].pattern.inputs) and (name != "p" or not reference.subs)
+        if self.declares(name):
+            return False
+        known = [m for topic in self.topics for m in topic.meanings.get(name, []) if fit(m, reference)]
+        exact = [meaning for meaning in known if len(meaning.pattern.subs) == len(reference.subs)] or known
+        if not exact:
+            return name in _USUALLY_FUNCTIONS
+        return any(meaning.pattern.inputs and meaning.bodies for meaning in exact)
+
+    def worlds_for(self, relation: Relation) -> Iterator[World]:
+        return (self.world(relation.layout, seed, style) for seed, style in relation.plan())
+
+    def world(self, layout: Layout, seed: int, style: Style) -> World:
+        """Worlds are kept, because each row is evaluated twice: as a right side, then as a left side."""
+        if len(self._worlds) > MAX_WORLDS:
+            self._worlds.clear()
+        key = (layout, seed, style)
+        world = self._worlds[key] = self._worlds.get(key) or World(layout, seed, style, self.budget)
+        return world

@@ -1,0 +1,1 @@
+"""One claim, tried under every reasonable reading."""

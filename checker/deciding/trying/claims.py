@@ -1,0 +1,171 @@
+"""A written relation under one reading → a relation between terms, and the reasons to doubt that reading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.symbols import HIDDEN
+from checker.deciding.values.axes import ShapeError
+from checker.deciding.values.compare import Relation
+from checker.deciding.values.tensors import Tensor, entrywise, product, scalar
+from checker.deciding.values.terms import Term, mul, sub
+from checker.findings import FindingError
+from checker.reading.tree import Node
+from checker.topics.meanings import Table
+
+_PLAIN_SIGN = {"≈": "=", "≡": "=", ":=": "=", "=:": "=", "←": "="}
+_DEFINITE = {"≻": ">", "⪰": "≥", "≺": "<", "⪯": "≤"}
+CHECKABLE = {*"=≠<>≤≥", *_PLAIN_SIGN, *_DEFINITE}
+DERIVATIVES = ("derivative", "nabla", "prime")
+SLOTS = ("#1", "#2")  # the indices of a vector's or matrix's entries
+
+
+@dataclass(frozen=True)
+class Claim:
+    left: tuple[Node, ...]  # each side as the trees that it can mean
+    sign: str
+    right: tuple[Node, ...]
+    stands_alone: bool = False  # the first link of a chain, which may be an equation rather than an identity
+    derived: bool = False  # it may rest on the conditions in force
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Two sides as terms, before the lengths of the axes are settled."""
+
+    left: Term
+    sign: str
+    right: Term
+    slots: tuple[str, ...]
+
+
+def read_claim(it: Interpreter, claim: Claim) -> Sides:
+    left_tree, right_tree = it.variant("left", claim.left), it.variant("right", claim.right)
+    has_decimals = any(
+        node.op == "num" and "." in node.text for tree in (left_tree, right_tree) for node in tree.walk()
+    )
+    it.rounding = (has_decimals or claim.sign == "≈") and it.choose(
+        "decimals", ("exact", "rounded")
+    ) == "rounded"
+    it.may_count_bits = (
+        not it.scope.frozen and not right_tree.names() and (it.topic.name == "entropy" or it.announces("log"))
+    )
+    values, tables, valued = [], [], []
+    for tree in (left_tree, right_tree):
+        it.touched, it.valued = set(), set()
+        values.append(_rounded(tree, claim.sign) if it.rounding and _decimal(tree) else it.value(tree, {}))
+        tables.append(
+            {table for table in it.touched if table.name not in it.axes and table.name[0] != HIDDEN}
+        )
+        valued.append(it.valued)
+    it.rounding = False
+    if valued[0] and valued[0] == valued[1]:
+        raise FindingError("values_on_both_sides")  # then the step is general, and must hold in general
+    if tables[0] == tables[1]:
+        it.doubts = [doubt for doubt in it.doubts if doubt.code != "special_cases"]
+    # In an exercise, only a symbol that the statement does not know can stand in an unsaid relation.
+    strangers = {table for table in tables[0] - tables[1] if not table.domain.stated} | (
+        tables[1] - tables[0]
+    )
+    if not it.scope.frozen or strangers & it.own.keys():
+        _doubt_symbols(it, claim, left_tree, *tables)
+    sides = paired(it, values[0], claim.sign, values[1])
+    it.scope.budget.spend(15 * (sides.left.size + sides.right.size))  # what building the terms took
+    return sides
+
+
+def _decimal(tree: Node) -> Node | None:
+    """The number that a side consists of, apart from its sign."""
+    inner = tree.args[0] if tree.op == "neg" else tree
+    return inner.bare if inner.bare.op == "num" else None
+
+
+def _rounded(tree: Node, sign: str) -> Tensor:
+    digits = (_decimal(tree) or tree).text
+    places = len(digits.partition(".")[2])
+    radius = Fraction(1, 2 * 10**places) if places or sign == "≈" else Fraction(0)
+    return scalar(Term("about", (Fraction(digits) * (-1 if tree.op == "neg" else 1), radius)))
+
+
+def _doubt_symbols(
+    it: Interpreter, claim: Claim, left_tree: Node, left: set[Table], right: set[Table]
+) -> None:
+    """A symbol on one side only may stand in a relation that the writer left unsaid."""
+    own = it.own.keys()
+    is_worked_out = any(node.op in (*DERIVATIVES, "integral") for node in left_tree.walk())
+    is_worked_out = is_worked_out or any(
+        it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref"
+    )
+    vanished = sorted(it.own[table] for table in left - right if table in own)
+    if appeared := sorted(it.own[table] for table in right - left if table in own):
+        it.doubt("symbol_unknown", name=appeared[0])
+    elif (
+        vanished
+        and claim.sign in "=≈"
+        and (right - left or not right or (claim.stands_alone and not is_worked_out))
+    ):
+        if not is_worked_out or right - left:
+            it.doubt("symbol_unknown", name=vanished[0])
+    elif claim.stands_alone and left and right and not left & right:
+        it.doubt("sides_unrelated")
+    if claim.sign == "≈" and left | right:
+        it.doubt("approximation")
+
+
+def paired(it: Interpreter, left: Tensor, sign: str, right: Tensor) -> Sides:
+    if sign in _DEFINITE:
+        matrix = entrywise(it.axes, sub, left, right)
+        table = Table("v", matrix.axes[:1])
+        probe = Tensor(table.axes, lambda *at: Term("cell", table, *at), is_row=True)
+        form = product(it.axes, product(it.axes, probe, matrix), probe.transposed())
+        return Sides(form.term, _DEFINITE[sign], Term("num", 0), ())
+    if left.rank != right.rank and any(
+        side.at().tables if not side.rank else min(left.rank, right.rank) for side in (left, right)
+    ):
+        kinds = ("number", "vector", "matrix")
+        raise ShapeError(f"{kinds[min(left.rank, 2)]}_equated_with_{kinds[min(right.rank, 2)]}")
+    if max(left.rank, right.rank) == 2 and sign in "<>≤≥" and not min(left.rank, right.rank):
+        return paired(it, left, next(matrix for matrix, plain in _DEFINITE.items() if plain == sign), right)
+    axes = entrywise(it.axes, sub, left, right).axes
+    at = [Term("var", slot) for slot in SLOTS]
+    return Sides(left.at(*at[: left.rank]), _PLAIN_SIGN.get(sign, sign), right.at(*at[: right.rank]), axes)
+
+
+def settled(it: Interpreter, all_sides: Sequence[Sides]) -> list[Relation]:
+    """The relations, once everything that bears on the lengths of the axes has been read."""
+    guards = _guards(it, all_sides[0])
+    plain = {table.name for table in it.own if not table.axes}
+    for letter, axis in it.topic.sizes.items():
+        if letter in plain and letter not in it.axes and axis in it.axes:
+            it.axes.join(letter, axis)
+    summed = [axis for name, axis in it.axis_of.items() if name.endswith(" in a sum")]
+    for letter in "nN":
+        if letter in plain and letter not in it.axes and summed:
+            it.axes.join(letter, summed[0])
+    is_written_out = any(highest > 1 for highest in it.axes.highest.values()) or bool(
+        it.axes.from_zero & it.axes.highest.keys()
+    )
+    layout = it.axes.layout(is_written_out and it.choose("length", ("any", "as written")) == "as written")
+    relations = []
+    for sides in all_sides:
+        ranges = {name: it.axis_of.get(name, "?") for name in sorted(sides.left.free | sides.right.free)}
+        ranges |= dict(zip(SLOTS, sides.slots, strict=False))
+        guard = mul(*(guard for guard in guards if guard.free <= ranges.keys()))
+        relations.append(Relation(sides.left, sides.sign, sides.right, tuple(ranges.items()), layout, guard))
+    return relations
+
+
+def _guards(it: Interpreter, sides: Sides) -> list[Term]:
+    """The stated inequalities that speak only of what this step speaks of."""
+    tables, guards = sides.left.tables | sides.right.tables, []
+    doubts = list(it.doubts)
+    for relation in it.scope.guards:
+        try:
+            guard = it.test(relation, {})
+        except FindingError:
+            continue
+        if guard.tables <= tables:
+            guards.append(guard)
+    it.doubts = doubts
+    return guards

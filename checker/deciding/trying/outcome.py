@@ -1,0 +1,45 @@
+"""What came of trying a claim."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.values.compare import Relation, Witness
+from checker.findings import Finding
+
+
+@dataclass
+class Outcome:
+    kind: Literal["holds", "fails", "unsure"]
+    reading: Interpreter | None = None
+    relation: Relation | None = None
+    witness: Witness | None = None
+    finding: Finding | None = None  # why it is unsure, or why it cannot be meant
+    conditional: bool = False  # it was judged in worlds that meet the conditions
+    scope: Scope | None = None  # for a failure: what had been said by then, to try edits against
+    rivals: Sequence["Outcome"] = ()  # for a failure: the outcome under each reading
+
+    @property
+    def code(self) -> str:
+        return self.finding.code if self.finding else ""
+
+    @property
+    def is_loose(self) -> bool:
+        return self.kind == "holds" and self.reading is not None and bool(self.reading.shorthand)
+
+    @property
+    def rests_on_conditions(self) -> bool:
+        return self.conditional or self.is_loose
+
+    @property
+    def carried(self) -> bool:
+        return self.reading is not None and "carried" in self.reading.choices.values()
+
+    def doubted(self, finding: Finding) -> "Outcome":
+        return replace(self, kind="unsure", finding=finding)
+
+
+def unsure(code: str, **values: str) -> Outcome:
+    return Outcome("unsure", finding=Finding(code, values))

@@ -1,0 +1,150 @@
+"""Tries a claim under every reasonable reading. It holds if it does in one, and fails if it does in all."""
+
+import heapq
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from flint import ctx
+
+from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying import conditions
+from checker.deciding.trying.accusing import conclusion
+from checker.deciding.trying.claims import DERIVATIVES, Claim, read_claim, settled
+from checker.deciding.trying.outcome import Outcome, unsure
+from checker.deciding.values.axes import ShapeError
+from checker.deciding.values.compare import Relation, Witness, search, search_grid
+from checker.deciding.values.evaluate import PRECISION
+from checker.deciding.values.terms import ZERO
+from checker.findings import Finding, FindingError
+from checker.reading.printing import latex
+from checker.topics.meanings import SHORTHAND, Topic
+
+MAX_READINGS = 250
+MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most this many ways
+_HOPELESS = ("optimum", "dots_unclear", "indefinite_integral")  # no other reading would help
+_FATAL = ("too_much_work", "too_deep")
+_MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix", "index_twice", "argument_missing")
+# Readings are tried in order of cost. Any other option costs 1, and each less likely topic 1.5.
+_COSTS = {**dict.fromkeys(SHORTHAND, 2.2), "carried": 4, "under conditions": 5, "multiplier_solved": 8}
+_NOT_ODD = ("under conditions", "carried", "used")  # these only draw on what the text has said
+
+
+@dataclass(order=True)
+class _Candidate:
+    cost: float
+    serial: int
+    topic: Topic = field(compare=False)
+    preset: dict[str, str] = field(compare=False)
+    oddity: int = field(compare=False)
+    has_sound_parent: bool = field(default=False, compare=False)
+
+
+def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int | None = None) -> Outcome:
+    """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
+    tried: list[Outcome] = []
+    try:
+        with ctx.workprec(PRECISION):
+            for outcome in _outcomes(scope, claim, use_conditions, oddity or MAX_ODDITY):
+                if outcome.kind == "holds" or (not tried and outcome.code in _HOPELESS):
+                    return outcome
+                tried.append(outcome)
+            outcome = conclusion(scope, claim, tried)
+        return replace(outcome, scope=scope.copy(), rivals=tried) if outcome.kind == "fails" else outcome
+    except FindingError as error:
+        return Outcome("unsure", finding=error.finding)
+    except RecursionError:
+        return unsure("too_deep")
+
+
+def check_one(reading: Interpreter, claim: Claim) -> Outcome:
+    """The outcome under one reading alone, with no conditions."""
+    try:
+        with ctx.workprec(PRECISION):
+            return attempt(reading, claim)
+    except (FindingError, RecursionError):
+        return unsure("too_much_work")
+
+
+def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Iterator[Outcome]:
+    """One for each reading, the most usual first. Each choice met along the way opens further readings."""
+    serial, seen = count(), dict[object, Outcome]()
+    queue = [_Candidate(1.5 * n, next(serial), topic, {}, min(n, 1)) for n, topic in enumerate(scope.topics)]
+    fewest_unknown, usually_unusable = math.inf, dict[Topic, set[str]]()
+    for _ in range(MAX_READINGS):
+        if not queue:
+            return
+        candidate = heapq.heappop(queue)
+        reading = Interpreter(scope, candidate.topic, candidate.preset, claim.left[:1] + claim.right[:1])
+        outcome = attempt(reading, claim, use_conditions, seen)
+        unusable = reading.doubted_names("definition_unusable")
+        if not unusable <= usually_unusable.setdefault(candidate.topic, unusable):
+            continue  # a reading that breaks the writer's own definitions is not the writer's
+        yield outcome
+        is_sound = outcome.relation is not None
+        if not candidate.preset:
+            unknown = len(reading.doubted_names("function_unknown"))
+            if unknown > fewest_unknown:
+                continue  # a likelier topic knows more of the step's functions
+            fewest_unknown = unknown if is_sound else fewest_unknown
+        oddity = candidate.oddity + (candidate.has_sound_parent and not is_sound)
+        for key, option in reading.alternatives():
+            odder = oddity + (option not in _NOT_ODD)
+            if option == "under conditions" and not claim.derived:
+                odder += most_odd - 1  # solving is dear, and this row does not ask for it
+            if odder <= most_odd:
+                cost, preset = candidate.cost + _COSTS.get(option, 1), candidate.preset | {key: option}
+                heapq.heappush(
+                    queue, _Candidate(cost, next(serial), candidate.topic, preset, odder, is_sound)
+                )
+    if any(len(candidate.preset) < 2 for candidate in queue):
+        raise FindingError("too_many_readings")
+
+
+def attempt(
+    reading: Interpreter,
+    claim: Claim,
+    use_conditions: bool = False,
+    seen: dict[object, Outcome] | None = None,
+) -> Outcome:
+    """The outcome under one reading. `seen` spares evaluating the same terms again."""
+    seen = {} if seen is None else seen
+    try:
+        sides = read_claim(reading, claim)
+        is_lost = sides.left is ZERO and claim.left[0].op in DERIVATIVES
+        is_usual = not reading.preset and reading.topic is reading.scope.topics[0]
+        if is_lost and (not is_usual or claim.right[0].names()):
+            # This reading lost the dependence, and 0 = 0 would show nothing.
+            raise FindingError("dependence_unclear", name=latex(claim.left[0].args[-1]))
+        assumed = conditions.in_force(reading, claim, sides) if use_conditions else None
+        relation, *equations = settled(reading, [assumed.claim, *assumed.equations] if assumed else [sides])
+        key = (relation, *equations)
+        if key not in seen:
+            found = (
+                conditions.search(reading, relation, equations) if equations else _search(reading, relation)
+            )
+            seen[key] = _as_outcome(found)
+        return replace(seen[key], reading=reading, relation=relation, conditional=bool(equations))
+    except FindingError as error:
+        code = error.finding.code
+        if code in _FATAL:
+            raise
+        cannot_be_meant = isinstance(error, ShapeError) and (code in _MEANINGLESS or "_equated_with_" in code)
+        return Outcome("fails" if cannot_be_meant else "unsure", reading, finding=error.finding)
+
+
+def _search(reading: Interpreter, relation: Relation) -> Witness | bool:
+    found = search(relation, reading.scope.worlds_for(relation), relation.worlds_wanted)
+    if found is True and relation.sign != "=":
+        return search_grid(relation, reading.scope.world(relation.layout, 0, "plain")) or True
+    return found
+
+
+def _as_outcome(found: Witness | Finding | bool) -> Outcome:
+    if isinstance(found, Witness):
+        return Outcome("fails", witness=found)
+    if isinstance(found, Finding):
+        return Outcome("unsure", finding=found)
+    return Outcome("holds") if found else unsure("undefined")

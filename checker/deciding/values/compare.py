@@ -1,0 +1,151 @@
+"""Whether a relation between two terms holds in a number of worlds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice, product
+from typing import Literal
+
+from flint import arb
+
+from checker.deciding.values.axes import Layout
+from checker.deciding.values.draws import Style
+from checker.deciding.values.evaluate import Indices, evaluate
+from checker.deciding.values.terms import ONE, Term
+from checker.deciding.values.worlds import Cell, Number, World, exact
+from checker.topics.meanings import Table
+
+Order = Literal["<", "=", ">"]
+_SATISFIED_BY = {"=": "=", "≤": "<=", "≥": ">=", "<": "<", ">": ">", "≠": "<>"}
+MAX_ASSIGNMENTS = 64
+_ROUGH = {"abs", "sqrt", "sign", "max", "min", "<", ">", "≤", "≥", "arctan"}
+_GRIDS = {
+    count: sorted(
+        {Fraction(n, d) for d in denominators for n in range(-reach * d, reach * d + 1)},
+        key=lambda x: (x.denominator, abs(x), -x),
+    )
+    for count, reach, denominators in ((1, 5, (3, 4, 10)), (2, 2, (2,)))
+}
+_VARIED: tuple[Style, ...] = ("plain", "wide", "edge", "narrow", "round", "edge")
+
+
+@dataclass(frozen=True)
+class Relation:
+    left: Term
+    sign: str
+    right: Term
+    ranges: tuple[tuple[str, str], ...]  # each free index, with its axis
+    layout: Layout
+    guard: Term = ONE  # the relation is claimed only where this is 1
+
+    @property
+    def tables(self) -> frozenset[Table]:
+        return self.left.tables | self.right.tables
+
+    @cached_property
+    def _parts(self) -> list[Term]:
+        return [part for side in (self.left, self.right) for part in side.walk()]
+
+    @cached_property
+    def is_approximate(self) -> bool:
+        return any(part.op in ("about", "integral") for part in self._parts)
+
+    @cached_property
+    def worlds_wanted(self) -> int:
+        """Smooth functions that agree at random points are equal. Kinks and inequalities need more."""
+        if not self.tables and not self.layout:
+            return 1
+        if self.sign != "=":
+            return 36
+        is_rough = any(
+            part.op in _ROUGH
+            or (part.op in ("fn", "test") and part.data in _ROUGH)
+            or (part.op == "pow" and part.args[0].op == "pow")
+            for part in self._parts
+        )
+        return 18 if is_rough else 4
+
+    def plan(self) -> Iterator[tuple[int, Style]]:
+        """The worlds to try. The later ones stand in for those in which a side is undefined."""
+        varied = self.worlds_wanted > 4
+        for seed in range(self.worlds_wanted + 60):
+            style = _VARIED[seed % 6] if varied and (self.sign != "=" or seed % 6 < 2) else "plain"
+            yield (
+                seed + seed // 6,
+                "tame"
+                if seed > self.worlds_wanted + 30
+                else "narrow"
+                if seed % 4 == 3 and seed > 8 and not varied
+                else style,
+            )
+
+    def assignments(self, world: World) -> Iterator[Indices]:
+        values = product(*(world.range_of(axis) for _, axis in self.ranges))
+        for combination in islice(values, MAX_ASSIGNMENTS):
+            indices = {name: value for (name, _), value in zip(self.ranges, combination, strict=True)}
+            if self.guard is ONE or evaluate(self.guard, world, indices):
+                yield indices
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A place where a relation fails."""
+
+    world: World
+    indices: Indices
+    left: Number
+    right: Number
+
+
+def order(left: Number, right: Number, slack: float) -> Order | None:
+    """How two balls compare. None if either is undefined, or so wide that overlapping shows nothing."""
+    gap = arb(left - right)
+    if not gap.is_finite():
+        return None
+    scale = max(abs(arb(left).mid()), abs(arb(right).mid()))
+    if slack and abs(gap.mid()) < slack * (1 + scale):
+        return "="
+    if gap.contains(0):
+        return "=" if slack or gap.rad() < 2.0**-200 * (1 + scale) else None
+    return ">" if gap > 0 else "<"
+
+
+def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool:
+    """A witness against the relation; else True if it holds here, False if this world says nothing."""
+    is_usable = False
+    for indices in relation.assignments(world):
+        left, right = evaluate(relation.left, world, indices), evaluate(relation.right, world, indices)
+        found = order(left, right, slack or (1e-15 if relation.is_approximate else 0))
+        if found and found not in _SATISFIED_BY[relation.sign]:
+            return Witness(world, indices, left, right)
+        is_usable = is_usable or bool(found)
+    return is_usable
+
+
+def search_grid(relation: Relation, start: World) -> Witness | None:
+    """An inequality in one or two numbers may fail at one round value alone, as (x + 1)² > 0 does."""
+    tables = sorted(relation.tables, key=lambda table: table.name)
+    if not 0 < len(tables) <= 2 or any(table.axes or not start.is_continuous(table) for table in tables):
+        return None
+    axes = [[value for value in _GRIDS[len(tables)] if table.domain.holds(value)] for table in tables]
+    for point in product(*axes):
+        moved: dict[Cell, Number] = {
+            (table, ()): exact(value) for table, value in zip(tables, point, strict=True)
+        }
+        if isinstance(found := refute(relation, start.with_moved(moved)), Witness):
+            return found
+    return None
+
+
+def search(relation: Relation, worlds: Iterable[World], wanted: int) -> Witness | bool:
+    """As `refute`, over worlds until enough of them were usable."""
+    usable = 0
+    for world in worlds:
+        result = refute(relation, world)
+        if isinstance(result, Witness):
+            return result
+        usable += result
+        if usable == wanted:
+            break
+    return usable >= min(wanted, 3)

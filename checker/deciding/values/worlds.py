@@ -1,0 +1,129 @@
+"""A world: lengths for the axes and exact values for the tables, drawn when first asked for."""
+
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from flint import arb
+
+from checker.deciding.values.axes import Layout
+from checker.deciding.values.draws import Style, drawn
+from checker.findings import FindingError
+from checker.topics.meanings import UNIT, Domain, Table
+
+Number = Any  # a Python int where that is exact, else an arb
+Cell = tuple[Table, tuple[int, ...]]
+
+MAX_LENGTH = 60
+_ROLE_ORDER = {"#sample": 1, "#feature": 0, "#input": 2, "#label": 1, "#class": 2}
+
+
+class Budget:
+    """The operations that one step may still use. Unlike a clock, a count is the same on every machine."""
+
+    OPERATIONS = 3_000_000
+
+    def __init__(self) -> None:
+        self.refill()
+
+    def refill(self) -> None:
+        self.left = self.OPERATIONS
+        self.paid: set[object] = set()
+
+    def spend_once(self, purchase: object, operations: int) -> None:
+        if purchase not in self.paid:
+            self.paid.add(purchase)
+            self.spend(operations)
+
+    def spend(self, operations: int) -> None:
+        self.left -= operations
+        if self.left < 0:
+            raise FindingError("too_much_work")
+
+
+class World:
+    def __init__(self, layout: Layout, seed: int, style: Style, budget: Budget) -> None:
+        self.layout, self.seed, self.style, self.budget = layout, seed, style, budget
+        self.ranges: dict[str, range] = {}
+        for place, extent in enumerate(layout):
+            order = min((_ROLE_ORDER[name] for name in extent.names if name in _ROLE_ORDER), default=place)
+            usual = (
+                2 + (seed // 6 > order % 2) if style == "round" else (2, 3, 4, 3, 2, 3)[(seed + order) % 6]
+            )
+            last = extent.exactly or max(
+                usual - (extent.first == 0 and usual > 2), extent.at_least + (extent.at_least > 1)
+            )
+            if last > MAX_LENGTH:
+                raise FindingError("too_large", limit=MAX_LENGTH)
+            self.ranges |= dict.fromkeys(extent.names, range(extent.first, last + 1))
+        self.moved: dict[Cell, Number] = {}  # cells that were solved for, before any normalising
+        self.memo: dict[object, Number] = {}
+        self.read: dict[Cell, Number] = {}
+        self.solutions: dict[
+            object, tuple[World | None, int]
+        ] = {}  # equations → a nearby world that meets them, its cost
+
+    def with_moved(self, moved: dict[Cell, Number]) -> "World":
+        world = World(self.layout, self.seed, self.style, self.budget)
+        world.moved = moved
+        tables = {table for table, _ in moved}
+        world.read = {cell: value for cell, value in self.read.items() if cell[0] not in tables}
+        return world
+
+    def range_of(self, axis: str) -> range:
+        return self.ranges.get(axis, range(1, 4))
+
+    def value(self, table: Table, indices: tuple[int, ...]) -> Number:
+        cell = (table, indices)
+        value = self.read.get(cell)
+        if value is None:
+            value = self.read[cell] = self._value(table, indices)
+        return value
+
+    def _value(self, table: Table, indices: tuple[int, ...]) -> Number:
+        if not table.axes and table.name in self.ranges:
+            return self.ranges[table.name][-1]
+        if table.one_at_zero and indices[-1] == 0:
+            return 1
+        count = self.domain_of(table).sums_over
+        if not count:
+            return self.raw(table, indices)
+        key = (table, indices[:-count])
+        if key not in self.memo:
+            rows = product(*map(self.range_of, table.axes[-count:]))
+            self.memo[key] = sum(self.raw(table, indices[:-count] + row) for row in rows)
+        return arb(self.raw(table, indices)) / self.memo[key]
+
+    def domain_of(self, table: Table) -> Domain:
+        if table.domain.stated or self.style not in ("tame", "positive"):
+            return table.domain
+        if self.style == "positive":
+            return UNIT
+        if (
+            len(table.axes) == 2
+            and table.name[0].isupper()
+            and self.range_of(table.axes[0]) == self.range_of(table.axes[1])
+        ):
+            return Domain(matrix="definite")
+        return Domain(low=Fraction(0), sums_over=1) if table.axes else UNIT
+
+    def raw(self, table: Table, indices: tuple[int, ...]) -> Number:
+        """A cell's value before its row is scaled to sum to 1."""
+        domain = self.domain_of(table)
+        if domain.matrix:
+            indices = indices[:-2] + tuple(sorted(indices[-2:]))
+        if self.moved and (table, indices) in self.moved:
+            return self.moved[table, indices]
+        axis = domain.place_on or (table.axes[-1] if table.axes else "")
+        value = drawn(self.seed, self.style, table.name, indices, domain, self.range_of(axis))
+        return exact(value)
+
+    def is_continuous(self, table: Table) -> bool:
+        domain = table.domain
+        return not (
+            domain.among or domain.place_on or domain.integer or domain.matrix or table.name in self.ranges
+        )
+
+
+def exact(value: Fraction | int) -> Number:
+    return int(value) if value.denominator == 1 else arb(value.numerator) / value.denominator
