@@ -160,6 +160,8 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
     is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition")
     if is_chosen or announces_change(statement.prose) or outcome.kind == "unsure":
         return True
+    if is_opaque(scope, name):  # what it meant before cannot be worked out
+        return True
     if kind == "instance" and (name.text == "P" or not outcome.witness):
         return True
     if outcome.relation and outcome.reading:
