@@ -5,7 +5,7 @@ from typing import Literal
 
 from checker.deciding.judging.statements import Given
 from checker.deciding.meaning.patterns import as_reference
-from checker.marking.written.form import operation
+from checker.marking.written.form import flaw, operation
 from checker.marking.written.pieces import (
     Key,
     Piece,
@@ -30,10 +30,11 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     # Where the student stopped short, that row is working too, unless it is offered as the proof of a sign.
     is_end = not route.shortfall or part.plainly
     ends = [*route.starts, *([route.last] if route.last and is_end else [])]
-    found = _working_in(_without_detours(route), ends, waypoints)
+    rows = _without_detours(part, work, route)
+    found = _working_in(rows, ends, waypoints)
     if found == "shown" and _jumps_first(route):
         found = "unknown"
-    if found == "shown" or _substitutes(work, route, ends):
+    if found == "shown" or _substitutes(work, route, rows, ends):
         return "shown"
     differentiates = has_derivative(route.starts[0], route.starts[0].tree)
     if differentiates and found == "unknown":
@@ -76,14 +77,19 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     return found if _working_in(perhaps, ends, waypoints) == "none" else "unknown"
 
 
-def _without_detours(route: Route) -> list[Probe]:
+def _without_detours(part: DerivationPart, work: Work, route: Route) -> list[Probe]:
     """Rows that leave the result only to come back to it do nothing to reach it."""
     last = route.last
     if last is None or is_written_alike(last, route.starts[0]):  # the end may be another name for the start
         return route.rows
+
+    def is_result(row: Probe) -> bool:
+        """1 - P(0|x) is written like 1 - σ(-w·x), but only one of them may have the required form."""
+        return is_written_alike(row, last) and flaw(work.setting, part, row) == flaw(work.setting, part, last)
+
     detours: list[Probe] = []
     for rows in (line.read_rows for line in route.lines):
-        places = [place for place, row in enumerate(rows) if is_written_alike(row, last)]
+        places = [place for place, row in enumerate(rows) if is_result(row)]
         between = rows[places[0] + 1 : places[-1]] if places else []
         if not any(
             has_derivative(row, row.tree) or is_written_alike(row, route.starts[0]) for row in between
@@ -102,7 +108,7 @@ def _jumps_first(route: Route) -> bool:
     return is_written_alike(head, route.starts[0]) and not any(returns)
 
 
-def _substitutes(work: Work, route: Route, ends: Sequence[Probe]) -> bool:
+def _substitutes(work: Work, route: Route, rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
     """Whether each name in the start is written out beside the main rows, which go on from there."""
     start = route.starts[0]
     lines = [line for line in work.lines if line not in route.lines and set(line.verdicts) == {"right"}]
@@ -115,7 +121,7 @@ def _substitutes(work: Work, route: Route, ends: Sequence[Probe]) -> bool:
         return False
     brought = {piece.key for name in unknown for row in stated[name.key].read_rows for piece in pieces(row)}
     written = [piece.writing for end in ends for piece in pieces(end)]
-    found = (piece for row in _without_detours(route) for piece in pieces(row))
+    found = (piece for row in rows for piece in pieces(row))
     return any(piece.key in brought and piece.functions and piece.writing not in written for piece in found)
 
 
