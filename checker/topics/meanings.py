@@ -181,6 +181,12 @@ class Topic:
         return by_name
 
     @cached_property
+    def respelt(self) -> dict[str, list[Sequence[str]]]:
+        """A letter that may stand for another → the spellings that it is among."""
+        others = {name for letters in self.spellings for name in letters[1:]}
+        return {name: [letters for letters in self.spellings if name in letters[1:]] for name in others}
+
+    @cached_property
     def letters(self) -> frozenset[str]:
         """The names that have a settled meaning here."""
         settled = {name for name, meanings in self.meanings.items() if meanings[0].standing != "guess"}

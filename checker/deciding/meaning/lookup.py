@@ -16,6 +16,8 @@ class Match(NamedTuple):
 
 def own_matches(it: Reading, reference: Node) -> list[Match]:
     """Stated values and carried results first, then the closest fit, then the newest."""
+    if reference.text not in it.scope.meanings:
+        return []
 
     def distance(match: Match) -> tuple[bool, int, int, bool]:
         meaning, found = match

@@ -14,7 +14,7 @@ from checker.topics.meanings import SHORTHAND, Meaning, Table, Topic
 USUAL_INDICES = frozenset("ijklc")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Deferred:
     """An argument, to be read where the definition uses it but with the names of the place it came from."""
 
@@ -84,10 +84,10 @@ class Reading:
 
     def canonical(self, name: str) -> str:
         """The topic's letter for a writer's: w for θ, unless the step has both."""
-        for letters in self.topic.spellings:
-            if name in letters and name in self.scope.extended:
+        for letters in self.topic.respelt.get(name, ()):
+            if name in self.scope.extended:
                 return letters[0]
-            if name in letters[1:] and self.mentioned.isdisjoint(letters[: letters.index(name)]):
+            if self.mentioned.isdisjoint(letters[: letters.index(name)]):
                 is_declared = (
                     name in self.scope.domains and not self.scope.domains[name].nonzero and len(letters) > 2
                 )
@@ -106,6 +106,8 @@ class Reading:
         for part in (index, *index.args) if index.op == "add" else (index,):
             if part.op == "var":
                 earlier = self.axis_of.setdefault(part.data, axis)
+                if earlier == axis:
+                    continue
                 roles = [{name for name in self.axes.add(one) if name[0] == "#"} for one in (earlier, axis)]
                 if all(roles) and roles[0].isdisjoint(roles[1]):
                     raise FindingError("index_roles_clash")

@@ -35,22 +35,25 @@ class Axes:
         return name in self._sets
 
     def add(self, name: str) -> set[str]:
-        return self._sets.setdefault(name, {name})
+        return self._sets.get(name) or self._sets.setdefault(name, {name})
 
     def join(self, one: str, other: str) -> None:
-        merged = self.add(one) | self.add(other)
-        for name in merged:
-            self._sets[name] = merged
+        mine, theirs = self.add(one), self.add(other)
+        if mine is not theirs:
+            merged = mine | theirs
+            self._sets |= dict.fromkeys(merged, merged)
 
     def match(self, one: str, other: str) -> None:
         """Join two axes of vectors or matrices, unless they are known to differ."""
         mine, theirs = self.add(one), self.add(other)
+        if mine is theirs:
+            return
         for is_rigid in (
             lambda name: name[0] == "#",
             lambda name: name[0] == "=",
             self.declared.__contains__,
         ):
-            if mine is not theirs and any(map(is_rigid, mine)) and any(map(is_rigid, theirs)):
+            if any(map(is_rigid, mine)) and any(map(is_rigid, theirs)):
                 raise ShapeError("lengths_differ")
         self.join(one, other)
 

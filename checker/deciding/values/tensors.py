@@ -8,7 +8,7 @@ from checker.deciding.values.axes import Axes, ShapeError
 from checker.deciding.values.terms import ONE, Term, bind, equal, fresh_variable, mul, sum_over, whole
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Tensor:
     axes: tuple[str, ...]
     at: Callable[..., Term]
@@ -49,7 +49,7 @@ def entrywise(axes: Axes, operation: Callable[..., Term], *operands: Tensor) -> 
     """Scalars spread over the entries of vectors and matrices."""
     shaped = [operand for operand in operands if operand.axes]
     if not shaped:
-        return scalar(operation(*(operand.at() for operand in operands)))
+        return scalar(operation(*[operand.at() for operand in operands]))
     for other in shaped[1:]:
         if other.rank != shaped[0].rank:
             raise ShapeError("vector_with_matrix")
@@ -57,7 +57,7 @@ def entrywise(axes: Axes, operation: Callable[..., Term], *operands: Tensor) -> 
             axes.match(one, another)
     return Tensor(
         shaped[0].axes,
-        lambda *indices: operation(*(operand.at(*indices[: operand.rank]) for operand in operands)),
+        lambda *indices: operation(*[operand.at(*indices[: operand.rank]) for operand in operands]),
         shaped[0].is_row,
     )
 

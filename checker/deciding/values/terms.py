@@ -19,16 +19,17 @@ Equal terms are one object, whatever their bound variables were called, so `is` 
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from checker.findings import FindingError
 from checker.topics.meanings import Table
 
 BINDERS = frozenset(("sum", "prod", "max", "min", "integral", "det", "inverse"))
 MAX_SIZE = 60_000
-_terms: "WeakValueDictionary[tuple[Any, ...], Term]" = WeakValueDictionary()
+_terms: "dict[tuple[Any, ...], ref[Term]]" = {}  # a WeakValueDictionary would double the cost of a term
 _serial = count()
 _NOTHING: frozenset[Any] = frozenset()
 
@@ -47,16 +48,18 @@ class Term:
 
     def __new__(cls, op: str, data: Any = None, *args: "Term") -> "Term":
         key = (op, data, args)
-        term = _terms.get(key)
-        if term is not None:
+        known = _terms.get(key)
+        if known and (term := known()):
             return term
-        term = super().__new__(cls)
+        term = object.__new__(cls)
         term.op, term.data, term.args, term.run, term.work = op, data, args, None, 0
         free, tables, height, size = _NOTHING, _NOTHING, 0, 1
         for arg in args:
             free = free | arg.free if free else arg.free
             tables = tables | arg.tables if tables else arg.tables
-            height, size = max(height, arg.height), size + arg.size
+            size += arg.size
+            if arg.height > height:
+                height = arg.height
         if op == "var":
             free, height = frozenset((data,)), data if isinstance(data, int) else 0
         elif op == "cell":
@@ -69,7 +72,7 @@ class Term:
         if size > MAX_SIZE:
             raise FindingError("too_much_work")
         term.free, term.tables, term.height, term.size = free, tables, height, size
-        _terms[key] = term
+        _terms[key] = ref(term, partial(_terms.pop, key))
         return term
 
     def __repr__(self) -> str:
@@ -153,13 +156,17 @@ def pick(test: Term, then: Term, otherwise: Term) -> Term:
 
 def substituted(term: Term, values: dict[Any, Term]) -> Term:
     """The term with other terms for some of its free variables."""
+    return _substituted(term, values, {})
 
-    def rule(part: Term) -> Term | None:
-        if part.free.isdisjoint(values):
-            return part
-        return values[part.data] if part.op == "var" else None
 
-    return term.rewritten(rule)
+def _substituted(term: Term, values: dict[Any, Term], done: dict[Term, Term]) -> Term:
+    if term.free.isdisjoint(values):
+        return term
+    if term.op == "var":
+        return values[term.data]
+    if term not in done:
+        done[term] = Term(term.op, term.data, *[_substituted(arg, values, done) for arg in term.args])
+    return done[term]
 
 
 def bind(op: str, variables: tuple[Term, ...], body: Term, *rest: Term) -> Term:
