@@ -38,7 +38,7 @@ _PROPERTY = "即满足|对称|性质|恒等|不等式|验证|symmetr|identit|pro
 _SENTENCE_END = re.compile(r"[.!?](?<!s\.t\.)(?<!i\.e\.)\s|[。！？]|\\end\{\w+\*?\}")
 _CHANGE = (
     r"penal|regulari[sz]|redefin|instead|\bnow\b|\bnew\b|replac|modif|absorb|averag|\bmean\b|negative"
-    r"|another|alternativ|正则|惩罚|重新|改为|改写|改成|换成|新的|平均|取负|加上|加入|扩充|另一|变为"
+    r"|another|alternativ|正则|惩罚|重新|改为|改用|改写|改成|换成|新的|平均|取负|加上|加入|扩充|另一|变为"
 )
 _REASON = _any_of("since because as by using from recall", "[(（#∵] 因为 由 利用 根据 注意")
 _ANNOTATION = _any_of("by using from rule inequality", "由 根据 代入 利用 法则 不等式 化简 整理 展开")

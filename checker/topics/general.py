@@ -8,7 +8,7 @@ def common() -> list[Meaning]:
     return [
         means(r"\sigma(z) = \frac{1}{1+e^{-z}}"),
         means(r"\mathrm{logit}(p) = \log\frac{p}{1-p}"),
-        means(r"\mathrm{odds}(p) = \frac{p}{1-p}"),
+        means(r"\mathrm{odds}(p) = \frac{p}{1-p}", "guess"),  # or the odds at an input x
         means(r"\mathrm{softplus}(z) = \log(1+e^z)"),
         means(r"\mathrm{softmax}(z) = \frac{e^z}{\sum_j e^{z_j}}"),
         means(r"\mathrm{Ber}(y|p) = p^y (1-p)^{1-y}"),

@@ -34,7 +34,7 @@ INPUT_LETTERS = ("x", r"\hat{x}", r"\tilde{x}", "x^{*}")
 LABELS = {"labels_zero_one": Domain(among=(0, 1)), "labels_signed": Domain(among=(-1, 1))}
 _ZERO_ONE = r"\{ *0 *, *1 *(?:\\right)?\\?\}|\{ *1 *, *0 *\\?\}|\b0/1\b|0 (?:or|and) 1|0 ?[或和与] ?1"
 _OR = " ?(?:or|and|或|和|/) ?"
-_SIGNED = rf"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1{_OR}\+?1|1{_OR}[-−]1"
+_SIGNED = rf"[-−]1 *, *\+?1\b|\b1 *, *[-−]1\b|± ?1|\\pm ?1|[-−]1{_OR}\+?1|1{_OR}[-−]1|正负 ?[1一]"
 _LOG_LIKELIHOOD = r"\sum_i \log P(y_i|x_i)"
 _OBJECTIVES = {
     "as_total_loss": f"-{_LOG_LIKELIHOOD}",

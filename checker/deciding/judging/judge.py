@@ -133,8 +133,8 @@ class _ChainJudge:
         is_statement = not self.links or self._starts_afresh(sign, left.usual, right.usual)
         link = (self._statement_link if is_statement else self._later_link)(row, sign, left, right)
         if isinstance(link.result, Outcome) and link.claim:
-            if link.fails and prose.singles_out_a_case(self.scope, self.prose, link.claim, link.result):
-                link.result = link.result.doubted(Finding("holds_in_some"))
+            if link.fails and (excuse := prose.excuse(self.scope, self.chain, link.claim, link.result)):
+                link.result = link.result.doubted(excuse)
             link.conventions = fix_conventions(self.scope, link.claim, link.result)
         if not (link.fails or link.carried):
             self._drop_anchor()
