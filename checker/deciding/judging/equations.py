@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 from checker.deciding.judging.flows import has_derivative, judge_integrated, starts_flow
-from checker.deciding.judging.statements import Given, Statement
+from checker.deciding.judging.statements import Given, Statement, is_one_outcome
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.scope import Context, Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
@@ -52,7 +52,7 @@ def _not_an_identity(scope: Scope, statement: Statement, claim: Claim, outcome: 
     left, right = statement.left[0], statement.right[0]
     if outcome.code == "symbol_unknown" and starts_flow(scope, left, right, anew=True):
         return Given("condition")
-    if is_known_equation(scope, statement):
+    if is_known_equation(scope, statement) or _constrains_outcomes(scope, statement, outcome):
         scope.assume(statement.condition)
         return Given("condition")
     is_consequence = claim.derived and outcome.conditional
@@ -71,6 +71,13 @@ def _not_an_identity(scope: Scope, statement: Statement, claim: Claim, outcome: 
     if outcome.kind == "unsure" and not (left.op in DERIVATIVES or left.is_call or scope.frozen):
         scope.assume(statement.condition)  # later rows may rest on it
     return outcome
+
+
+def _constrains_outcomes(scope: Scope, statement: Statement, outcome: Outcome) -> bool:
+    """P(A) + P(B) = 3/10 tells something new of an example, whatever was guessed before."""
+    left, right = statement.left[0], statement.right[0]
+    is_total = left.op == "add" and all(map(is_one_outcome, left.args)) and not right.names()
+    return is_total and not scope.frozen and (statement.cue != "consequence" or outcome.kind == "unsure")
 
 
 def branch(scope: Scope, statement: Statement, carried: bool) -> None:

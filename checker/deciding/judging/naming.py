@@ -24,7 +24,7 @@ from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
 from checker.findings import FindingError
 from checker.reading.cues import announces_change
-from checker.reading.tree import Node, free_names, ref
+from checker.reading.tree import Node, free_names, number, ref
 from checker.topics.meanings import RESCALINGS, filled
 
 _NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
@@ -40,6 +40,9 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
             if right.op in ("tuple", "transpose", "set")
             else judge_equation(scope, statement)
         )
+    if _is_the_last_by_the_rest(name, right):
+        scope.assume(statement.condition)
+        return Given("condition")
     if solves_flow(scope, name, statement):
         return judge_equation(scope, statement)
     kind = standing(scope, name)
@@ -56,6 +59,12 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
         if has_meaning and (restated := _restated(scope, name, statement, outcome, kind)):
             return restated
     return _defined(scope, name, statement, kind)
+
+
+def _is_the_last_by_the_rest(name: Node, right: Node) -> bool:
+    """p_k = 1 − Σ_{i<k} p_i ties the entries together, and is no formula for each of them."""
+    sums = [node for node in right.walk() if node.op == "big" and name.text in node.args[2].names()]
+    return not name.inputs and any(sub.text in node.args[1].names() for node in sums for sub in name.subs)
 
 
 def _is_number(tree: Node) -> bool:
@@ -122,6 +131,9 @@ def _restated(
             return Given("condition")
         if _departs_from_the_topic(scope, name, statement, outcome):
             return None
+    elif not scope.frozen and _is_an_example(name, statement):
+        scope.define(name, statement.right, "values")
+        return Given("definition")
     elif not scope.frozen and _is_redefined(scope, name, statement, outcome, kind):
         return None
     if outcome.kind == "fails":
@@ -145,6 +157,8 @@ def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outc
     right = statement.right[0]
     if (outcome.kind == "unsure" and outcome.code in _NEW_SYMBOLS) or right.op == "cases":
         return True
+    if scope.topics[0].unknowns and not {"x", "y"} <= {n.lower() for n in name.names() | right.names()}:
+        return name.text in "ZP"  # a model of one variable
     if name.subs:  # the book's own Z_w or P_w
         return False
     is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
@@ -162,6 +176,8 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
         return True
     if is_opaque(scope, name):  # what it meant before cannot be worked out
         return True
+    if _uses_a_later_function(scope, name, statement.right[0]):
+        return True
     if kind == "instance" and (name.text == "P" or not outcome.witness):
         return True
     if outcome.relation and outcome.reading:
@@ -172,6 +188,20 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
         if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
             return True
     return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
+
+
+def _is_an_example(name: Node, statement: Statement) -> bool:
+    """h(x) = g(w_0 + w_1 x_1 + w_2 x_2²) picks the features of one example."""
+    nodes = list(statement.right[0].walk())
+    numbered = {node.text for node in nodes if node.op == "ref" and node.subs[:1] == (number(1),)}
+    return Node("dots") not in nodes and any(node.is_letter and node.text in numbered for node in name.inputs)
+
+
+def _uses_a_later_function(scope: Scope, name: Node, right: Node) -> bool:
+    """J = Σ cost(h, y), with a cost of two arguments that was defined after the first J, is a new J."""
+    since = max((meaning.serial for meaning in scope.definitions(name)), default=scope.definitions_made)
+    calls = (node for node in right.walk() if node.is_call and node.inputs[1:])
+    return any(meaning.serial > since for call in calls for meaning in scope.definitions(call))
 
 
 def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:
@@ -194,7 +224,7 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
 
 def _extends(scope: Scope, name: Node, entries: Node) -> bool:
     return any(
-        name.text in letters[1:] and entries.names() & set(letters) - {name.text}
+        name.text in letters and entries.names() & {*letters, "b"} - {name.text}
         for letters in scope.topics[0].spellings
     )
 

@@ -82,7 +82,9 @@ def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
 
 def _declaration(scope: Scope, left: Node, sign: str, right: Node) -> Given | Outcome:
     symbol = as_reference(left)
-    if sign == "∈" and symbol and not symbol.inputs:
+    # An interval for a defined name says nothing of the letter's next use.
+    is_of_defined = symbol and right.bare.op == "tuple" and scope.definitions(symbol) and not scope.frozen
+    if sign == "∈" and symbol and not symbol.inputs and not is_of_defined:
         declarations.declare_member(scope, symbol, right)
     return unsure("sign_unchecked") if sign in "≪≫" else Given("declaration")
 

@@ -80,7 +80,7 @@ def standing(scope: Scope, name: Node) -> NameKind:
                 return "instance" if is_instance else "own"
             if is_instance and name.inputs and not name.given:
                 return "instance"
-    if _is_one_outcome(name):
+    if is_one_outcome(name):
         return "new"
     it = usual_reading(scope, name)
     if name.text == "P" and name.inputs and scope.definitions(name):
@@ -101,7 +101,7 @@ def standing(scope: Scope, name: Node) -> NameKind:
     return "new"
 
 
-def _is_one_outcome(name: Node) -> bool:
+def is_one_outcome(name: Node) -> bool:
     """P(A), P(3) or P(y_1), to which a worked example gives a value."""
     if name.text not in ("P", r"\tilde{P}") or name.given or len(name.inputs) != 1:
         return False

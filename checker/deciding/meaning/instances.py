@@ -32,6 +32,10 @@ def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> 
         return it.stack(entry, "i", names)
 
     inner, extra_subs = _with_arguments(it, match, names), found.extra_subs
+    if extra_subs and it.topic.spellings and extra_subs[0].text in it.topic.spellings[0][:4]:
+        if meaning.section is not None or meaning.table:  # the w of P_w says what it depends on
+            raise ShapeError("too_many_indices")
+        extra_subs = extra_subs[1:]
     value = (
         symbols.table_value(it, meaning, inner, reference.text)
         if meaning.table

@@ -34,6 +34,7 @@ from checker.reading.printing import latex
 from checker.reading.tree import Node, free_names, ref
 
 _LOG_BASES = {"lg": 10, "log2": 2}
+_RECIPROCALS = {"sech": "cosh", "csch": "sinh", "coth": "tanh"}
 _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
 
 
@@ -223,6 +224,8 @@ class Interpreter(Reading):
     def _applied(self, product: Node) -> Node:
         """A function whose name is a word takes the next factor, as in logit p."""
         for place, (word, argument) in enumerate(pairwise(product.args)):
+            if word.op == "pow" and word.args[0].text.startswith(r"\mathrm") and argument.op == "group":
+                self.doubt("function_unknown", name=latex(word.args[0]))  # erf²(x) is likely no product
             if word.is_letter and word.text.startswith(r"\mathrm") and self.scope.is_function(word):
                 args = (
                     *product.args[:place],
@@ -308,6 +311,8 @@ class Interpreter(Reading):
                 return scalar(sum_over(value.axes[0], lambda k: value.at(k, k)))
             case "trace":
                 return scalar(value.term)
+            case _ if name in _RECIPROCALS:
+                return entrywise(self.axes, lambda term: div(ONE, fn(_RECIPROCALS[name], term)), value)
             case "arg":
                 raise FindingError("no_value", part=latex(node))
             case "log" if (
@@ -337,6 +342,8 @@ class Interpreter(Reading):
         value = self.value(entry, names)
         if not conditions or any(word in conditions[0].text for word in _OTHERWISE):
             return value
+        if any(condition.names() & entry.names() - free_names(entry) for condition in conditions):
+            raise FindingError("no_value", part=latex(conditions[0]))  # a case for each term of a sum
         test = mul(*(self.test(condition, names) for condition in conditions))
         return entrywise(self.axes, partial(pick, test), value, self._cases(rows[1:], names))
 

@@ -24,9 +24,14 @@ def own_matches(it: Reading, reference: Node) -> list[Match]:
         has_lost_index = not reference.subs and bool(meaning.pattern.subs)  # L is L(w) sooner than L_i
         return not meaning.choice, found.misfit + bool(found.extra_subs), -found.literals, has_lost_index
 
-    visible = (
-        meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding
-    )
+    def is_circular(meaning: Meaning) -> bool:
+        """Also the writer's P(1|x) = π(x), on the way from the topic's π(x) = P(1|x)."""
+        body = meaning.bodies[0]
+        return meaning in it.expanding or (
+            body.is_call and any(m.section is None and m.pattern.text == body.text for m in it.expanding)
+        )
+
+    visible = (meaning for meaning in it.scope.visible(reference.text, it.topic) if not is_circular(meaning))
     return sorted((Match(m, found) for m in visible if (found := fit(m, reference))), key=distance)
 
 

@@ -141,7 +141,7 @@ def _standard(it: "Interpreter", reference: Node, names: Names) -> Tensor | None
     name, subs = reference.text, reference.subs
     if name in _CONSTANTS and not subs:
         return scalar(_CONSTANTS[name])
-    if name == r"\delta" and len(subs) == 2:
+    if name in (r"\delta", "I", r"\mathbb{1}") and len(subs) == 2:
         return scalar(equal(*(it.index(sub, names) for sub in subs)))
     if name in ("I", r"\mathbb{1}") and len(subs) < 2:
         axis = f"?{name}{reference.start}"

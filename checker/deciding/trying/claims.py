@@ -94,10 +94,11 @@ def _doubt_symbols(
     """A symbol on one side only may stand in a relation that the writer left unsaid."""
     own = it.own.keys()
     is_worked_out = any(node.op in (*DERIVATIVES, "integral") for node in left_tree.walk())
-    is_worked_out = is_worked_out or any(
-        it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref"
-    )
     vanished = sorted(it.own[table] for table in left - right if table in own)
+    is_worked_out = is_worked_out or (
+        any(it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref")
+        and (it.scope.frozen or left_tree.is_call or left_tree.names().isdisjoint(vanished))
+    )
     if appeared := sorted(it.own[table] for table in right - left if table in own):
         it.doubt("symbol_unknown", name=appeared[0])
     elif (
