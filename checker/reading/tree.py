@@ -67,7 +67,7 @@ class Node:
     @property
     def is_letter(self) -> bool:
         """A name with no subscript and no argument."""
-        return self.op == "ref" and not self.subs and not self.inputs
+        return self.op == "ref" and not self.args[0].args and not self.args[1].args
 
     @property
     def bare(self) -> "Node":
@@ -79,7 +79,8 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending += node.args[::-1]
+            if node.args:
+                pending += node.args[::-1]
 
     def names(self) -> frozenset[str]:
         if self._names is None:
@@ -109,8 +110,12 @@ class Node:
         return self.with_args(*[old if new is None else listed(*new) for new, old in slots])
 
 
+DOTS = Node("dots")
+_NO_ITEMS = Node("list")
+
+
 def listed(*items: Node) -> Node:
-    return Node("list", "", items)
+    return Node("list", "", items) if items else _NO_ITEMS
 
 
 def ref(

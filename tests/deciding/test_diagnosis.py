@@ -45,6 +45,7 @@ SLIPS = [
     ("symbol_wrong", UPPER, r"\partial_{\theta_j}J=\sum_{i=1}^m(h(x^{(i)})-y^{(i)})«\theta_j»", "x^{(i)}_j"),
     ("index_wrong", SOFTMAX, r"\frac{\partial\log p_k}{\partial z_j}=\delta_{jk}-«p_k»", "p_j"),
     ("index_wrong", MAXENT, r"Z_w(x)=\sum_y\exp\sum_{i=1}^nw_i«f_x(x,y)»", "f_i(x,y)"),
+    ("argument_missing", MAXENT, r"\sum_y2f_i(x,y)=2\sum_y«f_i(x)»", "f_i(x,y)"),
     ("factor_missing", MAXENT, r"Z_w(x)=\sum_y\exp\sum_i«w_i»", "w_i f_{i}(x, y)"),
     ("index_missing", UPPER, r"\nabla J=\sum_{i=1}^m(h(«x»)-y^{(i)})x^{(i)}", "x^{(i)}"),
     ("index_extra", LOGISTIC, r"\nabla_wL=\sum_i(p_i-y_i)«x_{i,1}»", "x_i"),

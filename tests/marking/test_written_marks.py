@@ -205,3 +205,11 @@ def test_the_bare_jump_of_a_derivation_earns_nothing():
 @pytest.mark.parametrize("part", ["3a", "3b", "5c"])
 def test_bad_input_earns_nothing_and_raises_nothing(part, text):
     assert mark_of(part, text).points == 0
+
+
+def test_a_slip_is_mended_in_the_students_own_version_of_the_lagrangian():
+    text = (
+        r"$$L(P,w) = \sum_{x,y}\tilde P(x,y)P(y|x)\log P(y|x) + \sum_x\tilde P(x)w_0(x)(1-\sum_y P(y|x))"
+        r" + \sum_i w_i(E_{\tilde P}(f_i)-E_P(f_i))$$"
+    )
+    assert [step.fix for step in mark_of("4a", text).steps] == [r"\tilde P(x)"]

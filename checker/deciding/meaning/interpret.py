@@ -31,7 +31,7 @@ from checker.deciding.values.terms import (
 )
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import Node, free_names, ref
+from checker.reading.tree import DOTS, Node, free_names, ref
 
 _LOG_BASES = {"lg": 10, "log2": 2}
 _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
@@ -55,9 +55,7 @@ class Interpreter(Reading):
                 return scalar(self._number(node.text))
             case "group":
                 return self.value(args[0], names)
-            case "add" | "mul" if any(
-                arg.bare.op == "dots" or arg.args[:1] == (Node("dots"),) for arg in args
-            ):
+            case "add" | "mul" if any(map(series.is_gap, args)):
                 return self.value(series.without_dots(node), names)
             case "add":
                 return self._sum([self.value(arg, names) for arg in args])
@@ -145,8 +143,8 @@ class Interpreter(Reading):
 
     def index(self, node: Node, names: Names, axis: str = "") -> Term:
         """A subscript's value. Here a small letter that means nothing else is an index, and no number."""
-        if node.bare.is_letter and node.bare.text in names:
-            index = self.force(names[node.bare.text], axis).term
+        if (bare := node.bare).text in names and bare.is_letter:
+            index = self.force(names[bare.text], axis).term
         else:
             letters = {
                 part.text
@@ -208,6 +206,8 @@ class Interpreter(Reading):
         return Term("test", relation.text, one, other)
 
     def _number(self, digits: str) -> Term:
+        if digits.isdecimal():
+            return num(int(digits))
         value, places = Fraction(digits), len(digits.partition(".")[2])
         if places and len(digits.replace(".", "").lstrip("0")) + places > 4 and self.rounding:
             return Term("about", (value, Fraction(1, 2 * 10**places)))
@@ -285,7 +285,7 @@ class Interpreter(Reading):
 
     def _function(self, node: Node, names: Names) -> Tensor:
         name, argument = node.text, node.args[0]
-        if name in ("max", "min") and argument.op in ("tuple", "set") and Node("dots") not in argument.args:
+        if name in ("max", "min") and argument.op in ("tuple", "set") and DOTS not in argument.args:
             sign = "≥" if name == "max" else "≤"
             items = [self.value(item, names) for item in argument.args]
             return entrywise(

@@ -48,11 +48,12 @@ def topic_matches(it: Reading, reference: Node) -> list[Match]:
             return not found.misfit
         return not (meaning.pattern.inputs and (name, 0) in scope.shapes)
 
-    return [match for match in _fitting(it.topic, it.canonical(name), reference) if is_possible(*match)]
+    fitting = _fitting(it.topic, it.canonical(name), reference, id(reference))  # the id, as in `fit`
+    return [match for match in fitting if is_possible(*match)]
 
 
 @lru_cache(maxsize=4096)
-def _fitting(topic: Topic, name: str, reference: Node) -> list[Match]:
+def _fitting(topic: Topic, name: str, reference: Node, _: int) -> list[Match]:
     def distance(match: Match) -> tuple[int, int, int]:
         meaning, found = match
         if meaning.choice == "*":

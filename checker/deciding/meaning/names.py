@@ -177,7 +177,12 @@ def _chosen_rival(it: "Interpreter", reference: Node, known: list[Match], names:
         if match.meaning.choice == choice:
             rivals.setdefault(match.meaning.option, match)
     if choice != "*":
-        return rivals.get(it.choose(choice, list(rivals)), known[0])
+        options = list(rivals)
+        if written := [
+            one for one in options if not reference.inputs and rivals[one].meaning.pattern in it.calls
+        ]:
+            options = list(dict.fromkeys(written + options))  # beside w_0(x), a definition's w_0 is that too
+        return rivals.get(it.choose(choice, options), known[0])
     if any(outer.section is None for outer in it.expanding):
         return known[0]  # a topic's own formulas are not ambiguous
     letters = (reference.subs[0] if reference.subs else reference).names()

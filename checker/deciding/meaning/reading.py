@@ -41,13 +41,15 @@ class Reading:
         self.spelt: dict[str, str] = {}  # a topic's letter → the writer's
 
         nodes = [node for row in rows for node in row.walk()]
-        self.mentioned = {node.text for node in nodes if node.op == "ref"}
-        self.arities = {(node.text, len(node.inputs)) for node in nodes if node.op == "ref"}
+        refs = [node for node in nodes if node.op == "ref"]
+        self.mentioned = {node.text for node in refs}
+        self.arities = {(node.text, len(node.inputs)) for node in refs}
+        self.calls = {node for node in refs if node.inputs}
         if scope.frozen:
             self.mentioned |= scope.domains.keys()
         self.has_extended_vectors = not self.mentioned.isdisjoint(scope.extended)
         self.counts = {name for node in nodes if node.op == "big" for name in node.args[1].names()}
-        below = {name for node in nodes if node.op == "ref" for name in node.args[0].names()}
+        below = {name for node in refs if node.subs for name in node.args[0].names()}
         self.indices = below & USUAL_INDICES - self.counts
 
     def choose(self, key: str, options: Sequence[str]) -> str:

@@ -174,9 +174,11 @@ class Scope:
         return (self.world(relation.layout, seed, style) for seed, style in relation.plan())
 
     def world(self, layout: Layout, seed: int, style: Style) -> World:
-        """Worlds are kept, because each row is evaluated twice: as a right side, then as a left side."""
+        """Worlds are kept, because rows have parts in common. An exercise keeps them for a whole class."""
         if len(self._worlds) > MAX_WORLDS:
             self._worlds.clear()
         key = (layout, seed, style)
-        world = self._worlds[key] = self._worlds.get(key) or World(layout, seed, style, self.budget)
+        world = self._worlds.get(key)
+        if world is None or (self.frozen and not world.may_be_shared):
+            world = self._worlds[key] = World(layout, seed, style, self.budget)
         return world

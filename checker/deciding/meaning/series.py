@@ -25,7 +25,7 @@ from checker.deciding.values.terms import (
 )
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import Node, bound_names, listed, ref, selects
+from checker.reading.tree import DOTS, Node, bound_names, listed, ref, selects
 
 if TYPE_CHECKING:
     from checker.deciding.meaning.interpret import Interpreter
@@ -80,12 +80,12 @@ def _over(it: "Interpreter", node: Node, letters: list[str], names: Names, filte
     for condition in node.args[0].args:
         if selects(condition, [letter]):
             filters = [*filters, condition]
-        if condition.op != "rel" or bound_names(replace(node, args=(listed(condition),)))[:1] != [letter]:
+        if condition.op != "rel" or bound_names(node.with_args(listed(condition)))[:1] != [letter]:
             continue
         left, right = condition.args
         if condition.text == "∈" and right.bare.op in ("set", "tuple"):
             items = right.bare.args
-            if Node("dots") not in items:
+            if DOTS not in items:
                 return _over_values(it, node, letters, names, items)
             low, high = items[0], items[-1]
         elif condition.text == "=" and left.op == "ref":
@@ -187,7 +187,7 @@ def diagonal(it: "Interpreter", argument: Node, value: Tensor, names: Names) -> 
     letters = [letter for letter in "ink" if letter in argument.names() and letter not in names]
     if not letters and not value.rank:  # D_ii in a sum over i, where D = diag(p_i)
         letters = [letter for letter in "ink" if letter in argument.names()]
-    if letters and Node("dots") not in argument.walk() and (not value.rank or letters[0] not in it.mentioned):
+    if letters and DOTS not in argument.walk() and (not value.rank or letters[0] not in it.mentioned):
         value = it.stack(argument, letters[0], names)
     if value.rank != 1:
         raise FindingError("no_value", part=latex(argument))
@@ -199,7 +199,7 @@ def written_out(it: "Interpreter", node: Node, names: Names) -> Tensor:
     rows = [row.args for row in node.args] if node.op == "matrix" else [(item,) for item in node.args]
     if len(rows) == 1:
         return written_out(it, Node("tuple", "", rows[0]), names).transposed()
-    if all(len(row) == 1 for row in rows) and (Node("dots"),) in rows:
+    if all(len(row) == 1 for row in rows) and (DOTS,) in rows:
         entry, low, high = _general_entry([row[0] for row in rows])
         vector = it.stack(entry, _RUNNING.text, names)
         for end in (low, high):
@@ -226,9 +226,14 @@ def _select(index: Term, items: list[Term]) -> Term:
     return chosen
 
 
+def is_gap(operand: Node) -> bool:
+    """Dots, perhaps with a sign."""
+    return operand.bare.op == "dots" or (bool(operand.args) and operand.args[0].op == "dots")
+
+
 def without_dots(node: Node) -> Node:
     """a_1 + … + a_n as a sum, or as a product. Terms before the pattern starts stay as they are."""
-    gap = next(place for place, arg in enumerate(node.args) if Node("dots") in (arg.bare, *arg.args[:1]))
+    gap = next(place for place, arg in enumerate(node.args) if is_gap(arg))
     before, after = node.args[:gap], node.args[gap + 1 :]
     for start in range(len(before) - 1) if not after else ():  # a_1 + a_2 + …, to the end of the axis
         try:
@@ -273,6 +278,6 @@ def _general_entry(items: Sequence[Node]) -> tuple[Node, Node, Node]:
         return replace(first, args=tuple(map(general, first.args, last.args)))
 
     entry = general(items[0], items[-1])
-    if len(ends) != 1 or Node("dots") in items[-1:]:
+    if len(ends) != 1 or DOTS in items[-1:]:
         raise FindingError("dots_unclear")
     return entry, *ends.pop()

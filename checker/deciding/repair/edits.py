@@ -71,6 +71,7 @@ _NAMES: list[Slip] = [
 # Stages are searched in order, each as a whole. The first edit that works gives the diagnosis.
 COMMON: list[list[Slip]] = [
     [
+        ("argument_missing", at.is_symbol, symbols.with_arguments),
         ("exponent_sign", at.is_in_exponent, structure.flipped),
         (
             "exponent_sign",

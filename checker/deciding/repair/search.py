@@ -86,7 +86,7 @@ def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None
 
 
 def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]:
-    """Under the usual reading, then under the others: one edit, a borrowed part, and at last two edits."""
+    """Under the likeliest reading, then the others: one edit, a borrowed part, and at last two edits."""
     variants = (replace(shown, outcome=failure) for failure in _failures(shown.outcome))
     usual, others = next(variants), []
     yield usual, usual.single_edits()
@@ -102,19 +102,21 @@ def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]
 
 
 def _failures(shown: Outcome) -> list[Outcome]:
-    """The most usual reading that fails, then those whose sides come nearest to having the same symbols."""
+    """The readings that fail: first those whose sides share most symbols, then the usual, then by parts."""
 
-    def mismatch(failure: Outcome) -> int:
-        assert failure.relation is not None
+    def mismatch(failure: Outcome) -> tuple[int, bool, int]:
+        if failure.relation is None:
+            return 0, False, 0
         left, right = failure.relation.left, failure.relation.right
-        return 2 * len(left.free ^ right.free) + len(left.tables ^ right.tables)
+        symbols = 2 * len(left.free ^ right.free) + len(left.tables ^ right.tables)
+        return symbols, failure is not first, len(set(left.walk()) ^ set(right.walk()))
 
     def kind(outcome: Outcome) -> object:
         return outcome.kind, outcome.reading and outcome.reading.topic, outcome.conditional, outcome.carried
 
     first, *others = [rival for rival in shown.rivals if kind(rival) == kind(shown)] or [shown]
     distinct = {rival.relation: rival for rival in others if rival.relation not in (None, first.relation)}
-    return [first, *sorted(distinct.values(), key=mismatch)][:MAX_READINGS]
+    return sorted([first, *distinct.values()], key=mismatch)[:MAX_READINGS]
 
 
 @dataclass

@@ -51,6 +51,18 @@ def without_index(draft: Draft, site: Site) -> Iterator[Edit]:
         yield draft.source.put(site, draft.indexed(site.node, subs[:place] + subs[place + 1 :]))
 
 
+def with_arguments(draft: Draft, site: Site) -> Iterator[Edit]:
+    """All the arguments that the topic gives a function, where only some are written."""
+    node, source = site.node, draft.source
+    for meaning in draft.topic.meanings.get(node.text, []) if node.is_call and not node.given else ():
+        inputs = meaning.pattern.inputs
+        if set(node.inputs) < set(inputs):
+            head = source.text[site.start : source.site(node.inputs[0]).start]
+            tail = source.text[source.site(node.inputs[-1]).end : site.end]
+            text = head + ",".join(map(latex, inputs)) + tail
+            yield source.put(site, Phrase(node.with_slots(inputs=inputs), text))
+
+
 def indices_swapped(draft: Draft, site: Site) -> Iterator[Edit]:
     if site.symbol and len(set(site.symbol.subs)) == 2:
         yield draft.source.put(site, draft.indexed(site.node, site.symbol.subs[::-1]))

@@ -60,7 +60,7 @@ def _remembered(run: Run, term: Term) -> Run:
     def recall(world: World, indices: Indices) -> Number:
         if _INTEGRATING in indices:
             return run(world, indices)
-        key = (run, place(indices)) if free else run
+        key = (term, place(indices)) if free else term
         value = world.memo.get(key)
         if value is None:
             value = world.memo[key] = run(world, indices)
@@ -161,7 +161,7 @@ def _fold(combine: Callable[[list[Number]], Number]) -> Callable[..., Run]:
         def run(world: World, indices: Indices) -> Number:
             first, last = _whole(low(world, indices)), _whole(high(world, indices))
             if last - first > 2 * _USUAL_LENGTH:
-                world.budget.spend(10 * (last - first))
+                world.charge(10 * (last - first))
             inner, values = dict(indices), []
             for inner[variables[0]] in range(first, last + 1):
                 values.append(body(world, inner))
@@ -176,7 +176,7 @@ def _matrix(variables: tuple[int, int], entry: Run, low: Run, high: Run, *wanted
     def run(world: World, indices: Indices) -> Number:
         places = range(_whole(low(world, indices)), _whole(high(world, indices)) + 1)
         if len(places) > 2 * _USUAL_LENGTH:
-            world.budget.spend(len(places) ** 3)
+            world.charge(len(places) ** 3)
         matrix = arb_mat(
             [
                 [entry(world, indices | dict(zip(variables, (i, j), strict=True))) for j in places]
@@ -210,7 +210,7 @@ def _quadrature() -> list[tuple[Number, Number]]:
 def _integral(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
     def run(world: World, indices: Indices) -> Number:
         first, last = arb(low(world, indices)), arb(high(world, indices))
-        world.budget.spend(20 * len(_quadrature()))
+        world.charge(20 * len(_quadrature()))
         values = []
         for u, weight in _quadrature():
             if first.is_finite() and last.is_finite():

@@ -15,6 +15,7 @@ Number = Any  # a Python int where that is exact, else an arb
 Cell = tuple[Table, tuple[int, ...]]
 
 MAX_LENGTH = 60
+_MOST_REMEMBERED = 5000
 _ROLE_ORDER = {"#sample": 1, "#feature": 0, "#input": 2, "#label": 1, "#class": 2}
 
 
@@ -62,6 +63,17 @@ class World:
         self.solutions: dict[
             object, tuple[World | None, int]
         ] = {}  # equations → a nearby world that meets them, its cost
+        self._has_charged = False
+
+    def charge(self, operations: int) -> None:
+        """For work that the size of a term does not show, such as a long sum."""
+        self._has_charged = True
+        self.budget.spend(operations)
+
+    @property
+    def may_be_shared(self) -> bool:
+        """A remembered value is free, so what one student was charged for would help the next one's step."""
+        return not self._has_charged and len(self.memo) < _MOST_REMEMBERED
 
     def with_moved(self, moved: dict[Cell, Number]) -> "World":
         world = World(self.layout, self.seed, self.style, self.budget)

@@ -41,8 +41,9 @@ def values_of(term: Term, layout: Layout, indices: Mapping[object, int] | None =
     _BUDGET.left = 10 * _OPERATIONS
     at = {index: (indices or {}).get(index, 1) for index in term.free}
     worlds = _worlds(layout)
-    if len(worlds[0].memo) > 20_000:
-        _worlds.cache_clear()
+    for seed, world in enumerate(worlds):
+        if not world.may_be_shared:
+            worlds[seed] = World(layout, seed, "plain", _BUDGET)
     try:
         with ctx.workprec(_PRECISION):
             balls = [arb(evaluate(term, world, at)) for world in worlds]
@@ -52,16 +53,19 @@ def values_of(term: Term, layout: Layout, indices: Mapping[object, int] | None =
     return values if any(map(isfinite, values)) else None
 
 
+@lru_cache(maxsize=8192)
 def rounded(values: Values) -> tuple[str, ...]:
     """Equal for equal values. The odd factor keeps the worlds' short fractions away from ties."""
     return tuple(f"{value * 0.7310585786300049 + 0.0:.9g}" for value in values)
 
 
+@lru_cache(maxsize=8192)
 def up_to_factor(values: Values) -> tuple[str, ...]:
     unit = next((value for value in values if value and isfinite(value)), 1)
     return rounded(tuple(value / unit for value in values))
 
 
+@lru_cache(maxsize=8192)
 def is_constant(values: Values) -> bool:
     return len(set(rounded(values))) == 1
 
