@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from checker.deciding.meaning import symbols
 from checker.deciding.meaning.lookup import Match
-from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.meaning.patterns import Fit, as_reference, fit
 from checker.deciding.meaning.reading import Names
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.tensors import Tensor, product
@@ -31,7 +31,9 @@ def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> 
             entry = Node("let", "", (ref(letter), ref(letter, (ref("i"),)), entry))
         return it.stack(entry, "i", names)
 
-    inner, extra_subs = _with_arguments(it, match, names), found.extra_subs
+    if not meaning.table:  # the marker knows the arguments that were read by their identity
+        found = fit(meaning, reference) or found
+    inner, extra_subs = _with_arguments(it, found, names), found.extra_subs
     value = (
         symbols.table_value(it, meaning, inner, reference.text)
         if meaning.table
@@ -44,9 +46,9 @@ def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> 
     return _with_ignored(it, reference, found.ignored, it.component(value, extra_subs, names), names)
 
 
-def _with_arguments(it: "Interpreter", match: Match, names: Names) -> Names:
+def _with_arguments(it: "Interpreter", found: Fit, names: Names) -> Names:
     inner = dict(names)
-    for letter, argument in match.fit.bindings.items():
+    for letter, argument in found.bindings.items():
         key = it.canonical(letter)
         if not (argument.is_letter and it.canonical(argument.text) == key):
             inner[key] = it.defer(argument, names)

@@ -11,7 +11,10 @@ from checker.topics.meanings import Meaning, Topic
 
 class Match(NamedTuple):
     meaning: Meaning
-    fit: Fit
+    fit: Fit  # remembered, and so perhaps of an equal name in another place
+
+
+_fit = lru_cache(maxsize=4096)(fit)
 
 
 def own_matches(it: Reading, reference: Node) -> list[Match]:
@@ -27,7 +30,7 @@ def own_matches(it: Reading, reference: Node) -> list[Match]:
     visible = (
         meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding
     )
-    return sorted((Match(m, found) for m in visible if (found := fit(m, reference))), key=distance)
+    return sorted((Match(m, found) for m in visible if (found := _fit(m, reference))), key=distance)
 
 
 def topic_matches(it: Reading, reference: Node) -> list[Match]:
@@ -48,12 +51,11 @@ def topic_matches(it: Reading, reference: Node) -> list[Match]:
             return not found.misfit
         return not (meaning.pattern.inputs and (name, 0) in scope.shapes)
 
-    fitting = _fitting(it.topic, it.canonical(name), reference, id(reference))  # the id, as in `fit`
-    return [match for match in fitting if is_possible(*match)]
+    return [match for match in _fitting(it.topic, it.canonical(name), reference) if is_possible(*match)]
 
 
 @lru_cache(maxsize=4096)
-def _fitting(topic: Topic, name: str, reference: Node, _: int) -> list[Match]:
+def _fitting(topic: Topic, name: str, reference: Node) -> list[Match]:
     def distance(match: Match) -> tuple[int, int, int]:
         meaning, found = match
         if meaning.choice == "*":

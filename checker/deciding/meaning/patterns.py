@@ -1,7 +1,6 @@
 """Whether a written name, such as p_n or Z(x), is an instance of a definition's left side."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import Meaning
@@ -79,12 +78,6 @@ def is_label(node: Node) -> bool:
 
 
 def fit(meaning: Meaning, reference: Node) -> Fit | None:
-    # A fit holds parts of this very node, and equal nodes stand in different places. So its id is in the key.
-    return _fit(meaning, reference, id(reference))
-
-
-@lru_cache(maxsize=8192)
-def _fit(meaning: Meaning, reference: Node, _: int) -> Fit | None:
     pattern = meaning.pattern
     bindings: dict[str, Node] = {}
     misfit = literals = 0
