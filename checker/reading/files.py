@@ -1,5 +1,6 @@
 """A file's bytes → passages, or one finding that says why it cannot be read."""
 
+import logging
 import re
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -57,6 +58,8 @@ def decode(data: bytes) -> str:
     """The text, with bare newlines."""
     from bs4.dammit import UnicodeDammit
 
+    # Its warning about undecodable bytes would stand beside our own message on the file.
+    logging.getLogger("bs4.dammit").disabled = True
     if not data:
         return ""
     return _LINE_END.sub("\n", UnicodeDammit(data, user_encodings=["utf-8", "gb18030"]).unicode_markup or "")

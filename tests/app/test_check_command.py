@@ -43,6 +43,12 @@ def test_each_unusable_file_gets_one_line(check, tmp_path):
     assert [line.partition(": ")[0] for line in result.stdout.splitlines()[:5]] == names
 
 
+def test_a_binary_file_draws_no_warning_from_a_library(check, tmp_path, caplog):
+    (tmp_path / "program.md").write_bytes(bytes(range(256)))
+    assert check("program.md").exit_code == 2
+    assert caplog.messages == []
+
+
 def test_json_and_the_other_files_are_still_checked(check):
     result = check("--json", "--no-prove", "none.md", "a.md", a="Text\n\n" + WRONG)
     document = json.loads(result.stdout)
