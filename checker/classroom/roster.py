@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checker.classroom.names import id_key, name_keys, name_words, stretches, was_rounded
-from checker.classroom.sheets import Cell, Sheet, figure, heading, number, read_sheets
+from checker.classroom.sheets import Cell, Sheet, figure, heading, narrow, number, read_sheets
 from checker.findings import Finding, FindingError
 
 NEW_COLUMN = "stepcheck"
@@ -28,7 +28,9 @@ _NAME_HALVES = (
 _MARKS = ("grade", "score", "points", "mark", "marks", "total", "成绩", "作业成绩", "分数", "得分", "总分")
 _SUMMARIES = ("total", "sum", "average", "mean", "count", "合计", "总计", "平均", "平均分")
 
-_CANVAS_ASSIGNMENT = re.compile(r".+ \(\d+\)")
+# Titles as `narrow` spells them, so full-width brackets count too.
+_CANVAS_ASSIGNMENT = re.compile(r".+\(\d+\)")
+_OUT_OF = re.compile(r"(.+?)[(\[/]\D*([\d.]+)[^\d%]*")  # `Score /50`, `成绩(满分100分)`
 _BLACKBOARD_ASSIGNMENT = re.compile(r".+\[[^]:]*: *([\d.,]+)[^]]*\] *\|\d+")
 _MOODLE_PARTICIPANT = re.compile(r"(\D{3,})(\d+)")
 _POINTS_POSSIBLE = "pointspossible"
@@ -102,7 +104,8 @@ class Roster:
             if (row := _points_possible_row(self._sheet, header)) is not None:
                 changes[row, column] = maximum
         notices, factor = [], 1.0
-        if (out_of := self._layout.assignments.get(column)) and maximum and out_of != maximum:
+        out_of = {**self._mark_columns(), **self._layout.assignments}.get(column)
+        if out_of and maximum and out_of != maximum:
             factor = out_of / maximum if self._scale else 1.0
             values = {"theirs": figure(out_of), "ours": figure(maximum)}
             notices.append(Finding("roster_scaled" if self._scale else "roster_other_maximum", values))
@@ -161,12 +164,20 @@ class Roster:
         columns = list(self._layout.assignments)
         if len(columns) == 1:
             return columns[0]
-        titles = self._sheet.rows[self._layout.header]
-        columns = columns or [at for at, title in enumerate(titles) if heading(title) in _MARKS]
+        columns = columns or list(self._mark_columns())
         empty = [
             at for at in columns if not any(_holds_mark(self._sheet.cell(row, at)) for row in self._rows)
         ]
         return empty[0] if len(empty) == 1 else None
+
+    def _mark_columns(self) -> dict[int, float | None]:
+        """The columns headed as marks → what each is out of, if its heading says."""
+        columns = {}
+        for at, title in enumerate(self._sheet.rows[self._layout.header]):
+            stated = _OUT_OF.fullmatch(narrow(title))
+            if heading(stated[1] if stated else title) in _MARKS:
+                columns[at] = number(stated[2]) if stated else None
+        return columns
 
 
 def _only(members: set[Member]) -> Member | None:
@@ -213,7 +224,7 @@ def _layouts(sheet: Sheet) -> Iterator[_Layout]:
 
 def _points_possible_row(sheet: Sheet, header: int) -> int | None:
     rows = range(header, len(sheet.rows))
-    return next((row for row in rows if heading(sheet.cell(row, 0)) == _POINTS_POSSIBLE), None)
+    return next((row for row in rows if _POINTS_POSSIBLE in map(heading, sheet.rows[row])), None)
 
 
 def _canvas_assignments(sheet: Sheet, header: int) -> dict[int, float | None]:
@@ -221,12 +232,12 @@ def _canvas_assignments(sheet: Sheet, header: int) -> dict[int, float | None]:
     return {
         at: None if row is None else number(sheet.cell(row, at))
         for at, title in enumerate(sheet.rows[header])
-        if _CANVAS_ASSIGNMENT.fullmatch(title)
+        if _CANVAS_ASSIGNMENT.fullmatch(narrow(title))
     }
 
 
 def _blackboard_assignments(titles: Sequence[str]) -> dict[int, float | None]:
-    matches = enumerate(map(_BLACKBOARD_ASSIGNMENT.fullmatch, titles))
+    matches = enumerate(map(_BLACKBOARD_ASSIGNMENT.fullmatch, map(narrow, titles)))
     return {at: number(match[1]) for at, match in matches if match}
 
 
@@ -252,5 +263,5 @@ def _translated_moodle_layout(sheet: Sheet) -> _Layout | None:
 
 
 def _shared_number(sheet: Sheet, rows: Iterable[int], column: int | None) -> float | None:
-    values = {number(sheet.cell(row, column)) for row in rows if any(sheet.rows[row])}
+    values = {number(sheet.cell(row, column)) for row in rows if sheet.cell(row, column)}
     return values.pop() if len(values) == 1 else None

@@ -55,13 +55,18 @@ def read_sheets(path: Path) -> list[Sheet]:
     return [_read_csv(text.removesuffix("\x1a"), encoding, path)]
 
 
+def narrow(cell: str) -> str:
+    """With full-width letters, digits and punctuation in their usual forms."""
+    return unicodedata.normalize("NFKC", cell)
+
+
 def heading(cell: str) -> str:
     """`Student ID`, `student_id` and `学 号*` compare by their letters and digits."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell)).casefold()
+    return re.sub(r"[\W_]", "", narrow(cell)).casefold()
 
 
 def number(cell: str) -> float | None:
-    text = unicodedata.normalize("NFKC", cell).lstrip("'").replace("−", "-")
+    text = narrow(cell).lstrip("'").replace("−", "-")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

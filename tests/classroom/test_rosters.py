@@ -94,6 +94,28 @@ def test_a_platforms_sheet_comes_back_with_only_the_mark_added(roster, sheet):
     assert (table(filled), notices) == (table(sheet.format("4.5").encode()), [])
 
 
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        CANVAS.replace(" (12)", "（12）"),
+        "Section,Student,ID,SIS Login ID,HW (12)\n,Points Possible,,,5\nOne,A,101,sa,{}\n",
+        BLACKBOARD.replace("[Total Pts: 5 Score]", "［总分：5 分数］"),
+        MOODLE + "Total,,,,,,,,,\n",
+        "学号,姓名,成绩（满分5分）\n101,甲,{}\n",
+        "id,name,Score /5\n101,A,{}\n",
+    ],
+    ids=range(6),
+)
+def test_a_column_and_its_maximum_are_found_in_an_edited_sheet(roster, sheet):
+    filled, _ = roster(sheet.format(""), scale=True).filled({"101": 8}, 10)
+    assert table(filled) == table(sheet.format("4").encode())
+
+
+def test_a_weight_in_a_heading_is_not_a_maximum(roster):
+    filled, _ = roster("id,Score (20%)\n101,\n", column="score", scale=True).filled({"101": 8}, 10)
+    assert table(filled)[1] == ["101", "8"]
+
+
 def test_blackboards_utf16_stays_utf16(roster):
     sheet = BLACKBOARD.replace(",", "\t")
     filled, _ = roster(sheet.format("Needs Grading").encode("utf-16"), "gc.xls").filled({"101": 4}, 5)
