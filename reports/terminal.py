@@ -55,7 +55,8 @@ def check_text(document: Document, lang: str) -> Text:
         elif not file["steps"]:
             lines.append(Text(f"{_one_line(file['path'])}: {_say('report_no_steps', lang)}"))
         else:
-            lines += [Text(_one_line(file["path"]), "bold"), *_steps(file["steps"], lang), Text()]
+            lines += [Text(_one_line(file["path"]), "bold"), *_steps(file["steps"], lang)]
+            lines += [Text()] if lines[-1] else []
     places = [
         _place(file["path"], step, lang) for file in document["files"] for step in wrong_steps(file["steps"])
     ]
@@ -133,7 +134,7 @@ def _step(step: Document, lang: str) -> Iterator[Text]:
         yield heading
         yield from _underlined(*cut_at_span(step))
     else:
-        heading.append("  " + _one_line(readable("".join(cut_at_span(step)))))
+        heading.append("  " + _one_line(readable("".join(cut_at_span(step)), step.get("reading"))))
         heading.truncate(WIDTH, overflow="ellipsis")
         yield heading
     if needs_comment(step):

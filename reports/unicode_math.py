@@ -13,12 +13,15 @@ _SPACED = set("=≠<>≤≥⩽⩾≈≡≔∈←→⇒⟹⇔⟺+−×")
 _SCRIPTS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
 _SMALL = "".join([*_RAISED.values(), *_LOWERED.values(), *_COMBINING.values()])
 _ONE_FACTOR = re.compile(rf"[\d.]+|(?:[∂d]²?)?[\w∂][{_SMALL}]*")
+_APPLIED = re.compile(r"∂?\w+\^?\([^()]*\)")  # exp(z) or e^(2z), which need no brackets above a bar
 _BRACKETED = re.compile(r"\([^()]*\)")
 
 
-def readable(latex: str) -> str:
-    """The formula in Unicode, or as typed if it is not LaTeX that we can set."""
+def readable(latex: str, reading: str | None = None) -> str:
+    """The formula in Unicode. If it is not LaTeX that we can set, its reading, or else the text as typed."""
     tree = mathml.parse(latex)
+    if tree is None and reading:
+        tree = mathml.parse(reading)
     return " ".join((latex if tree is None else _line(tree)).split())
 
 
@@ -34,7 +37,8 @@ def _line(element: Element) -> str:
         case "mfrac" if element.get("linethickness") == "0":
             return "; ".join(parts)
         case "mfrac":
-            return f"{_grouped(parts[0])}/{_grouped(parts[1])}"
+            above = parts[0].strip()
+            return f"{above if _APPLIED.fullmatch(above) else _grouped(above)}/{_grouped(parts[1])}"
         case "msqrt":
             return "√" + _grouped("".join(parts))
         case "mroot":

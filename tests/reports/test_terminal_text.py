@@ -121,3 +121,8 @@ def test_the_summary_ends_with_the_score_and_the_next_thing_to_do(first, second,
 def test_wording_loads_no_renderer():
     script = "import sys, reports; print({'jinja2', 'rich', 'math_core'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_row_with_the_writers_own_macro_is_shown_as_it_was_read():
+    row = step(r"\sig(0) = 0.5", reading=r"\sigma(0) = 0.5")
+    assert "σ(0) = 0.5" in check_text(check(row), "en").plain

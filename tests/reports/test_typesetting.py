@@ -90,6 +90,7 @@ def test_a_relation_at_the_start_of_a_line_is_no_quote_mark():
         (r"\frac12 x", "(1/2)x"),
         (r"\log\frac{p}{q}", "log (p/q)"),
         (r"e^{-w\cdot x}", "e^(−w·x)"),
+        (r"\frac{\exp(z)}{a(b+c)}", "exp(z)/(a(b + c))"),
         (r"\nabla_w L", "∇_w L"),
         (r"\tilde P(x,y)", "P̃(x, y)"),
         (r"\mathbf w^\top x \ge -1", "wᵀx ≥ −1"),
