@@ -37,6 +37,11 @@ class Distribution:
     bands: list[int]  # students in each tenth of the full marks; the last includes full marks
 
 
+def handed_in(students: Sequence[Document]) -> list[Document]:
+    """The zeros of absent students say nothing of how hard the work was."""
+    return [each for each in students if all(flag["code"] != "student_absent" for flag in each["flags"])]
+
+
 def distribution(students: Sequence[Document]) -> Distribution:
     points = [student["points"] for student in students]
     full = max(student["max"] for student in students)

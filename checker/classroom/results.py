@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -13,6 +13,7 @@ from checker.classroom.batch import Marked
 from checker.classroom.names import file_names
 from checker.classroom.output import REPORTS, Output
 from checker.classroom.overrides import Overrides
+from checker.classroom.review import typed_answer
 from checker.classroom.sheets import Cell, csv_bytes, xlsx_bytes
 from checker.findings import Finding
 from checker.reading.files import DOCUMENT_SUFFIXES, suffix_of
@@ -34,6 +35,7 @@ class Results:
         lang: str,
     ) -> None:
         self._stems = file_names(student_ids)
+        self._assignment = assignment
         self._outline = assignment.outline()
         self._part_ids = list(assignment.points)
         self._overrides = overrides
@@ -55,7 +57,14 @@ class Results:
 
     def add(self, marked: Marked) -> None:
         student = self._document(marked)
-        links = self._copy_files_to_look_at(marked)
+        doubted = {part_id: mark for part_id, mark in marked.marks.items() if mark.status == "review"}
+        named = {name for mark in doubted.values() for name in (mark.file, mark.values.get("file")) if name}
+        files = unpack(marked.submission.entries).files if named else {}
+        for part_id, mark in doubted.items():
+            if mark.file in files:
+                text = typed_answer(self._assignment, part_id, mark.file, files[mark.file])
+                student["parts"][part_id] |= {"answer": text} if text else {}
+        links = self._copy_files_to_look_at(student["id"], named, files)
         self._write_report(_linked(student, links, ""))
         student = _linked(student, links, f"{REPORTS}/")
         self._json[student["id"]] = _json(worded(student, self._lang))
@@ -130,17 +139,15 @@ class Results:
             lambda: student_page(student, self._outline, self._lang).encode(errors="replace"),
         )
 
-    def _copy_files_to_look_at(self, marked: Marked) -> dict[str, str]:
+    def _copy_files_to_look_at(
+        self, student_id: str, named: Collection[str], files: Mapping[str, bytes]
+    ) -> dict[str, str]:
         """A file's name in the submission → its copy, relative to the report."""
-        named = {mark.values.get("file") for mark in marked.marks.values() if mark.status == "review"}
-        if named <= {None}:
-            return {}
-        files = unpack(marked.submission.entries).files
         # A mark names one photo, but the answer may be on the next.
         wanted = [
             name for name in files if name in named or suffix_of(name) in DOCUMENT_SUFFIXES | FOREIGN_ARCHIVES
         ]
-        folder = f"{self._stems[marked.submission.id]}.files"
+        folder = f"{self._stems[student_id]}.files"
         links = {name: f"{folder}/{copy}" for name, copy in file_names(wanted).items()}
         for name, link in links.items():
             self._output.write(f"{REPORTS}/{link}", files[name])
@@ -164,7 +171,7 @@ def _under_review(student: Document) -> list[str]:
 
 def _linked(student: Document, links: Mapping[str, str], prefix: str) -> Document:
     def linked(mark: Document) -> Document:
-        link = links.get(mark["values"].get("file"))
+        link = "group" in mark and links.get(mark["values"].get("file") or mark["file"])
         return mark | {"values": mark["values"] | {"link": prefix + link}} if link else mark
 
     return student | {"parts": {part_id: linked(mark) for part_id, mark in student["parts"].items()}}

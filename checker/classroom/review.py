@@ -11,18 +11,22 @@ from contextlib import suppress
 from itertools import pairwise
 
 from checker.classroom.assignment import Assignment, digest
-from checker.findings import FindingError
+from checker.classroom.usage import Usage, tree_of, usage_of, written_out
+from checker.findings import FindingError, Step
 from checker.marking.answer_search import CODE_SUFFIXES, AnswerSearch
 from checker.marking.code import CodePart
+from checker.marking.course import Exercise
 from checker.marking.marks import Mark
 from checker.marking.own_work import own_work
 from checker.marking.written_parts import NumberPart
 from checker.reading.chains import tokens_of
 from checker.reading.files import read_passages, suffix_of
-from checker.reading.formulas import find_formulas
+from checker.reading.formulas import Formula, find_formulas
 from checker.reading.passage import Passage
 
 GROUP_PREFIX = "group-"
+ANSWER_SHOWN = 4000  # characters; the file itself is linked
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _DELIMITER = re.compile(r"\$|\\[()[\]]")
 _BRACED_SIGN = re.compile(r"open\{\n(name.+|num.)\nclose\{")  # x_{i} is x_i
 
@@ -47,20 +51,51 @@ def review_groups(
             part, steps = exercise.parts[part_id], marks[part_id].steps
             if isinstance(part, CodePart):
                 meaning = _code_behind(part.function, work)
-            elif (
-                steps
-                and not isinstance(part, NumberPart)
-                and all(s.reading and s.verdict != "unread" for s in steps)
-            ):
-                meaning = [f"{step.verdict} {step.reading}" for step in steps]
             else:
-                passages = [
-                    passage for answer in search.answers(exercise, part_id) for passage in answer.passages
-                ]
-                meaning = list(_spelt_alike(passages))
+                passages = _passages(search, exercise, part_id)
+                was_read = steps and all(step.reading and step.verdict != "unread" for step in steps)
+                if was_read and not isinstance(part, NumberPart):
+                    usage = usage_of(exercise.folder / exercise.statement("en"), exercise.given)
+                    meaning = list(_read_alike(steps, passages, usage))
+                else:
+                    meaning = list(_spelt_alike(passages))
             if meaning:
                 groups[part_id] = group_id(part_id, *meaning)
     return dict(sorted(groups.items()))
+
+
+def typed_answer(assignment: Assignment, part_id: str, name: str, data: bytes) -> str:
+    """What stands under the part's heading in one file, prose and all, for a person to read."""
+    exercise = next(each for each in assignment.exercises if part_id in each.parts)
+    passages = _passages(AnswerSearch(assignment.exercises, {name: data}), exercise, part_id)
+    text = _COMMENT.sub("", "\n\n".join(passage.text for passage in passages)).strip()
+    return text if len(text) <= ANSWER_SHOWN else text[:ANSWER_SHOWN] + "…"
+
+
+def _passages(search: AnswerSearch, exercise: Exercise, part_id: str) -> list[Passage]:
+    return [passage for answer in search.answers(exercise, part_id) for passage in answer.passages]
+
+
+def _read_alike(steps: Sequence[Step], passages: Sequence[Passage], usage: Usage) -> Iterator[str]:
+    """The steps, then the formulas that hold none: the doubt may be about one of those."""
+
+    def spelling(latex: str) -> str:
+        return written_out(usage.plain(tree)) if (tree := tree_of(latex)) else _without_space(latex)
+
+    for step in steps:
+        yield f"{step.verdict} {spelling(step.reading)}"
+    for formula in find_formulas(passages, bare=True):
+        latex = formula.passage.text[formula.start : formula.end]
+        is_symbol = (tree := tree_of(latex)) and tree.op == "ref" and not tree.is_call
+        if not is_symbol and not any(_holds(formula, step) for step in steps):
+            yield spelling(latex)
+
+
+def _holds(formula: Formula, step: Step) -> bool:
+    start, end = map(formula.passage.position, (formula.start, formula.end))
+    span = step.source_span
+    is_beside = (span.end_line, span.end_column) <= start or end <= (span.line, span.column)
+    return step.cell == formula.passage.cell and not is_beside
 
 
 def _spelt_alike(passages: Sequence[Passage]) -> Iterator[str]:

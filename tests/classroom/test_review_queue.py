@@ -2,11 +2,12 @@ import json
 import shutil
 
 import pytest
-from tiny_class import DOUBLE, HALF, RIGHT, TOTAL, WRONG, results, statuses, write
+from tiny_class import DOUBLE, HALF, RIGHT, TOTAL, WRONG, Grader, results, statuses, write
 
 from checker.classroom import worker
 from checker.classroom.assignment import Assignment
 from checker.classroom.review import review_groups
+from checker.classroom.usage import Usage, tree_of
 from checker.findings import FindingError
 from checker.marking import submission
 from checker.marking.marks import Mark
@@ -22,6 +23,13 @@ def course():
 def group(course, part_id, text, name="answers.md"):
     mark = Mark(status="review", points=0, max=4, code="any")
     return review_groups(course, {name: text.encode()}, {part_id: mark})[part_id]
+
+
+def reviewed(part_id, text):
+    """The mark and the group of an answer that needs review."""
+    files = {"a.md": f"## {part_id}\n{text}".encode()}
+    reply = json.loads(worker.mark(Assignment.load(None, [part_id]), files))
+    return reply["marks"][part_id], reply["groups"][part_id]
 
 
 UNDECIDED = r"$\log\frac{P(Y=1|x)}{P(Y=0|x)} = \mathrm{logit}(q)$"
@@ -46,10 +54,53 @@ UNREAD = r"$P(Y=0|x) = \frac{1}{1+\foo{w^T x}}$"
     ],
 )
 def test_written_answers_of_equal_meaning_share_a_group(part_id, one, other, same):
-    assignment = Assignment.load(None, [part_id])
-    replies = [worker.mark(assignment, {"a.md": f"## {part_id}\n{text}".encode()}) for text in (one, other)]
-    first, second = (json.loads(reply)["groups"][part_id] for reply in replies)
+    assert (reviewed(part_id, one)[1] == reviewed(part_id, other)[1]) == same
+
+
+GRADIENT = r"$\frac{\partial L}{\partial w} = \sum_{i=1}^N y_i (w \cdot x_i) (\mathrm{link}(q) - p_i) x_i$"
+
+
+@pytest.mark.parametrize(
+    ("typed", "respelt", "same"),
+    [
+        (r"\sum_{i=1}^N", r"\sum_i", True),
+        (r"\sum_{i=1}^N", r"\sum_{i=2}^N", False),
+        (r"\sum_{i=1}^N", r"\sum_{i=1}^{N-1}", False),
+        (r"\sum_{i=1}^N", r"\sum_{i=1}^d", False),
+        (r"(w \cdot x_i)", r"w^T x_i", True),
+        (r"(w \cdot x_i)", r"\cdot \left[x_i^\top w\right]", True),
+        (r"(w \cdot x_i)", r"(x_i \cdot x_i)", False),
+        (r"(w \cdot x_i)", r"w x_i^T", False),
+        (r"\mathrm{link}(q) - p_i", r"-p_i + \mathrm{link}(q)", True),
+        (r"\mathrm{link}(q) - p_i", r"p_i - \mathrm{link}(q)", False),
+    ],
+)
+def test_what_the_statement_settles_need_not_be_spelt_alike(typed, respelt, same):
+    first, second = (reviewed("2b", text)[1] for text in (GRADIENT, GRADIENT.replace(typed, respelt)))
     assert (first == second) == same
+
+
+def test_a_transposed_matrix_is_not_taken_for_an_inner_product():
+    usage = Usage(frozenset(), frozenset("wx"))
+    assert usage.plain(tree_of(r"X^T w")) != usage.plain(tree_of(r"X \cdot w"))
+
+
+def test_a_formula_that_makes_no_step_still_tells_answers_apart():
+    answer = r"With $y_i \in \{-1, 1\}$, the gradient by $w$ is $$-\sum_i y_i x_i \oint p_i$$"
+    mark, group = reviewed("2c", answer)
+    assert [step["verdict"] for step in mark["steps"]] == ["given"]
+    assert group != reviewed("2c", answer.replace("$$-", "$$"))[1]
+    assert group == reviewed("2c", answer.replace("the gradient by $w$ is", "we get"))[1]
+
+
+def test_the_reviewer_sees_the_answer_as_typed_and_can_open_its_file(tmp_path):
+    grade = Grader(None, tmp_path)
+    text = "## 2c\n<!-- guidance -->\nBy <b>symmetry</b>, $$x_i \\oint y_i$$\n## 2b\n$L = L$"
+    parts = grade({"a/hw.md": text})["a"]["parts"]
+    assert parts["2c"]["answer"] == r"By <b>symmetry</b>, $$x_i \oint y_i$$"
+    assert (grade.out / parts["2c"]["values"]["link"]).read_text() == text
+    assert "answer" not in parts["2b"]
+    assert "By &lt;b&gt;symmetry" in (grade.out / "index.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -188,3 +188,12 @@ def test_the_top_band_of_the_distribution_includes_full_marks():
 def test_an_edit_is_shown_inside_its_row():
     page = parsed(check_page(check(step("= a ⟦+⟧ b", "wrong", fix="-")), "en"))
     assert texts(page, ".fix, .evidence .formula, .evidence .formula .term") == ["-", "= a − b", "−"]
+
+
+def test_absent_students_are_listed_but_lower_no_mean():
+    absent = student("b", p2b=mark("missing", 0)) | {"name": "Bo", "flags": [finding("student_absent")]}
+    page = parsed(class_page(results(student("a", p2b=mark()), absent), "en"))
+    assert texts(page, ".figures dd")[:3] == ["1 / 2", "4 / 4", "4 / 4"]
+    assert texts(page, ".outcome .score")[0] == "4 / 4"
+    assert texts(page, ".sheet tbody th") == ["a", "b"]
+    assert texts(page, "#flags dt") == ["b Bo"]
