@@ -31,6 +31,8 @@ def grade_class(
     """Writes everything to `out`, and returns what the instructor should be told."""
     _refuse_to_overwrite(source, out, roster)
     with listing(source, without=[out, *([roster.path] if roster else [])]) as entries:
+        if entries and {entry.parts[0] for entry in entries} <= {*assignment.workspace_names(), "feedback"}:
+            raise FindingError("class_is_workspace", file=source)
         zip_name = source.stem if source.is_file() else ""
         submissions, unclaimed = divide(entries, roster, assignment.workspace_names(), zip_name)
         if not any(submission.entries for submission in submissions):

@@ -5,6 +5,7 @@ from checker.classroom import archives
 from checker.classroom.archives import listing, unpack
 from checker.classroom.exports import divide
 from checker.classroom.roster import Roster
+from checker.findings import FindingError
 
 BB = "Home_work 6_{}_attempt_2026-03-0{}-09-30-00{}".format
 JUNK = {"__MACOSX/x/._a.py": "\0", ".DS_Store": "\0"}
@@ -192,3 +193,9 @@ def test_a_gbk_name_that_could_pass_for_utf8(grade, tmp_path):
 def test_names_come_from_the_export(grade):
     files = {**EXPORTS["chaoxing"], **EXPORTS["blackboard"]}
     assert [each["name"] for each in grade(files).values()] == ["学生甲", "学生乙", "Student A", "0102"]
+
+
+def test_one_workspace_is_not_taken_for_a_class(grade):
+    with pytest.raises(FindingError, match="class_is_workspace"):
+        grade({"exercises/01_double/double.py": RIGHT, "feedback/report.html": "<p>"})
+    assert grade({"ann/double.py": RIGHT})["ann"]["points"] == 5
