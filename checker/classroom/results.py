@@ -13,9 +13,10 @@ from checker.classroom.batch import Marked
 from checker.classroom.names import file_names
 from checker.classroom.output import REPORTS, Output
 from checker.classroom.overrides import Overrides
-from checker.classroom.review import typed_answer
+from checker.classroom.review import typed_answers
 from checker.classroom.sheets import Cell, csv_bytes, xlsx_bytes
 from checker.findings import Finding
+from checker.marking.marks import Mark
 from checker.reading.files import DOCUMENT_SUFFIXES, suffix_of
 from reports import message, worded
 
@@ -57,14 +58,7 @@ class Results:
 
     def add(self, marked: Marked) -> None:
         student = self._document(marked)
-        doubted = {part_id: mark for part_id, mark in marked.marks.items() if mark.status == "review"}
-        named = {name for mark in doubted.values() for name in (mark.file, mark.values.get("file")) if name}
-        files = unpack(marked.submission.entries).files if named else {}
-        for part_id, mark in doubted.items():
-            if mark.file in files:
-                text = typed_answer(self._assignment, part_id, mark.file, files[mark.file])
-                student["parts"][part_id] |= {"answer": text} if text else {}
-        links = self._copy_files_to_look_at(student["id"], named, files)
+        links = self._bring_out_evidence(marked, student)
         self._write_report(_linked(student, links, ""))
         student = _linked(student, links, f"{REPORTS}/")
         self._json[student["id"]] = _json(worded(student, self._lang))
@@ -139,6 +133,18 @@ class Results:
             lambda: student_page(student, self._outline, self._lang).encode(errors="replace"),
         )
 
+    def _bring_out_evidence(self, marked: Marked, student: Document) -> dict[str, str]:
+        """Adds each answer under review to the document, and returns the links to copies of their files."""
+        doubted = {part_id: mark for part_id, mark in marked.marks.items() if mark.status == "review"}
+        named = {name for mark in doubted.values() for name in _files_named(mark) if name}
+        if not named:
+            return {}
+        files = unpack(marked.submission.entries).files
+        sources = {name: data for name, data in files.items() if name in named}
+        for part_id, text in typed_answers(self._assignment, sources, doubted):
+            student["parts"][part_id]["answer"] = text
+        return self._copy_files_to_look_at(student["id"], named, files)
+
     def _copy_files_to_look_at(
         self, student_id: str, named: Collection[str], files: Mapping[str, bytes]
     ) -> dict[str, str]:
@@ -163,6 +169,10 @@ class Results:
             flags = " ".join(message(flag["code"], flag["values"], self._lang) for flag in student["flags"])
             start = [student[key] for key in ("id", "name", "points", "max")]
             yield [*start, *marks, " ".join(_under_review(student)), flags]
+
+
+def _files_named(mark: Mark) -> list[str | None]:
+    return [mark.file, mark.values.get("file"), *mark.values.get("others", "").split(", ")]
 
 
 def _under_review(student: Document) -> list[str]:

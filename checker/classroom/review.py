@@ -6,16 +6,16 @@ A group's id is a digest of the meaning, so it is the same in every run, whoever
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
 from checker.classroom.assignment import Assignment, digest
 from checker.classroom.usage import Usage, tree_of, usage_of, written_out
 from checker.findings import FindingError, Step
+from checker.marking.answer import Answer
 from checker.marking.answer_search import CODE_SUFFIXES, AnswerSearch
 from checker.marking.code import CodePart
-from checker.marking.course import Exercise
 from checker.marking.marks import Mark
 from checker.marking.own_work import own_work
 from checker.marking.written_parts import NumberPart
@@ -52,7 +52,7 @@ def review_groups(
             if isinstance(part, CodePart):
                 meaning = _code_behind(part.function, work)
             else:
-                passages = _passages(search, exercise, part_id)
+                passages = [each for answer in search.answers(exercise, part_id) for each in answer.passages]
                 was_read = steps and all(step.reading and step.verdict != "unread" for step in steps)
                 if was_read and not isinstance(part, NumberPart):
                     usage = usage_of(exercise.folder / exercise.statement("en"), exercise.given)
@@ -64,16 +64,24 @@ def review_groups(
     return dict(sorted(groups.items()))
 
 
-def typed_answer(assignment: Assignment, part_id: str, name: str, data: bytes) -> str:
-    """What stands under the part's heading in one file, prose and all, for a person to read."""
-    exercise = next(each for each in assignment.exercises if part_id in each.parts)
-    passages = _passages(AnswerSearch(assignment.exercises, {name: data}), exercise, part_id)
-    text = _COMMENT.sub("", "\n\n".join(passage.text for passage in passages)).strip()
+def typed_answers(
+    assignment: Assignment, files: Mapping[str, bytes], part_ids: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """What stands under each part's heading, prose and all, for a person to read."""
+    search = AnswerSearch(assignment.exercises, files)
+    for exercise in assignment.exercises:
+        for part_id in exercise.parts.keys() & part_ids:
+            answers = search.answers(exercise, part_id)
+            texts = [
+                f"[{answer.file}]\n{_text(answer)}" if answers[1:] else _text(answer) for answer in answers
+            ]
+            if texts:
+                yield part_id, "\n\n".join(texts)
+
+
+def _text(answer: Answer) -> str:
+    text = _COMMENT.sub("", "\n\n".join(passage.text for passage in answer.passages)).strip()
     return text if len(text) <= ANSWER_SHOWN else text[:ANSWER_SHOWN] + "…"
-
-
-def _passages(search: AnswerSearch, exercise: Exercise, part_id: str) -> list[Passage]:
-    return [passage for answer in search.answers(exercise, part_id) for passage in answer.passages]
 
 
 def _read_alike(steps: Sequence[Step], passages: Sequence[Passage], usage: Usage) -> Iterator[str]:

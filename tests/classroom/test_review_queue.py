@@ -103,6 +103,13 @@ def test_the_reviewer_sees_the_answer_as_typed_and_can_open_its_file(tmp_path):
     assert "By &lt;b&gt;symmetry" in (grade.out / "index.html").read_text("utf-8")
 
 
+def test_the_reviewer_sees_both_of_two_files_that_disagree(tmp_path):
+    grade = Grader(None, tmp_path)
+    parts = grade({"a/new.md": "## 2c\n$2 x_i$", "a/old.md": "## 2c\n$3 x_i$"})["a"]["parts"]
+    assert parts["2c"]["answer"] == "[new.md]\n$2 x_i$\n\n[old.md]\n$3 x_i$"
+    assert sorted(path.name for path in (grade.out / "students/a.files").iterdir()) == ["new.md", "old.md"]
+
+
 @pytest.mark.parametrize(
     ("one", "other", "same"),
     [
