@@ -1,8 +1,6 @@
 """Removes what only arranges a formula on the page: environments that align rows, and idle braces."""
 
 import re
-from bisect import bisect_left
-from itertools import pairwise
 
 from checker.reading.mending import strays
 from checker.reading.nesting import Partners, outline, partners
@@ -15,25 +13,6 @@ _SYMBOL = re.compile(rf"a'*{SCRIPT}{{0,2}}")
 _NEEDS_WHAT_FOLLOWS = re.compile(rf"(?:f?S|f|∇|∫){SCRIPT}{{0,2}}|.*[{OPERATORS}]|[_^].*", re.DOTALL)
 _ONE_BRACKET = re.compile(r"[(\[⦃{] *[)\]⦄}]")
 _ENDS_OPERAND = re.compile(f"[{OPERAND_ENDS}]")
-# What a statement usually starts with: a name with its arguments, or a derivative.
-_HEAD = rf"(?:∇{SCRIPT}*|f(?=a))?a'*{SCRIPT}*'*(?:[(\[] *[)\]])?|F\{{ *\}}\{{ *\}}(?:a(?:\( *\))?)?"
-_WHOLE_LINE = re.compile(rf"(?:{_HEAD})?&?[{RELATIONS}].*[{OPERAND_ENDS}]")
-_STARTS_STATEMENT = re.compile(rf"(?:{_HEAD})&?[{RELATIONS}]")
-
-
-def with_line_breaks(tokens: list[Token], newlines: list[int]) -> list[Token]:
-    """Two statements on lines of their own are two rows, even where the \\\\ between them was forgotten."""
-    if not newlines:
-        return tokens
-    shape, starts = shape_of(tokens), [token.start for token in tokens]
-    seen = outline(shape, partners(shape))
-    cuts = sorted({0, len(tokens), *(bisect_left(starts, newline) for newline in newlines)})
-    lines = [seen[start:end] for start, end in pairwise(cuts)]
-    done = list(tokens)
-    for cut, (above, below) in reversed(list(zip(cuts[1:], pairwise(lines), strict=False))):
-        if _WHOLE_LINE.fullmatch(above) and _STARTS_STATEMENT.match(below):
-            done.insert(cut, tokens[cut].as_a("sign", "row"))
-    return done
 
 
 def resolve_environments(tokens: list[Token]) -> list[Token]:

@@ -4,7 +4,8 @@ import re
 
 from checker.findings import FindingError
 from checker.reading.idioms import with_idioms
-from checker.reading.layout import resolve_environments, unwrap_braces, with_line_breaks
+from checker.reading.layout import resolve_environments, unwrap_braces
+from checker.reading.line_ends import with_row_breaks
 from checker.reading.pieces import expanded, pieces_of
 from checker.reading.respelling import respelt
 from checker.reading.scanner import scan
@@ -29,5 +30,4 @@ def tokenize(
         tokens = scan(pieces, vocabulary.words, "plain" if is_plain else "tex")
     except RecursionError:
         raise FindingError("too_deep") from None
-    tokens = with_idioms(unwrap_braces(resolve_environments(tokens)))
-    return with_line_breaks(tokens, [start + newline.start() for newline in re.finditer("\n", source)])
+    return with_row_breaks(with_idioms(unwrap_braces(resolve_environments(tokens))), source, start)

@@ -46,8 +46,8 @@ _COUNTED = (
     r"\frac{\sum_s \mathbb{1}\{\mathrm{input}_s = A\} \mathbb{1}\{\mathrm{label}_s = B\}}{\mathrm{samples}}"
 )
 _BINARY = (
-    r"binary|indicator|二值|0 ?(?:or|and|[或和与、/]) ?1|1 ?(?:or|或) ?0"
-    r"|\{ *0 *, *1 *\\?\}|\\begin\{cases\}\s*1"
+    r"binary|indicator|二值|\{ *0 *, *1 *\\?\}|\\begin\{cases\}\s*1"
+    r"|0 ?(?:or|或) ?1|1 ?(?:or|或) ?0|(?<!between )\b0 and 1|0 ?[和与、/] ?1(?![\d.]| ?之间)"
 )
 _GAIN = r"\sum_i \delta_i E_{\tilde P}(f_i) + 1 - \sum_{x,y} \tilde P(x) P_w(y|x)"
 

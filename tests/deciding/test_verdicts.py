@@ -98,8 +98,10 @@ def nested(form, times, core="x"):
 @pytest.mark.parametrize(
     ("text", "code"),
     [
-        ("$9^{9^{9^{9^9}}}=1+1$", "undefined"),
-        (f"${nested('e^{@}', 40)}=x+1$", "undefined"),
+        ("$9^{9^{9^{9^9}}}=1+1$", "number_too_large"),
+        ("$9^{9^{9^9}}=1$", "number_too_large"),
+        (r"$\log(-2)=1+1$", "undefined"),
+        (f"${nested('e^{@}', 40)}=x+1$", "number_too_large"),
         (r"$\sum_{i=1}^{10^{12}}i=5+1$", "too_much_work"),
         (r"$\sum_{i=1}^{1000}\sum_{j=1}^{1000}\sum_{k=1}^{1000}ijk=5+1$", "too_much_work"),
         (r"$\sum_{i=1}^\infty2^{-i}=1+0$", "infinite_range"),

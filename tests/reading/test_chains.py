@@ -21,6 +21,11 @@ ONE_FORMULA = [
     ("a\n> b", "a > b"),
     ("a = b\nc = d", "a = b; c = d"),
     ("a = b \\\n c + d = e", "a = b; c + d = e"),
+    # Lines with no row break
+    ("a = \\frac{b}{2}\n1 - a = c\n\\nabla L(w) = d", r"a = \frac{b}{2}; 1 - a = c; \nabla L(w) = d"),
+    ("a = \\log b\n= c\nf_i(x) \\le d", r"a = \log(b) = c; f_{i}(x) ≤ d"),
+    ("a = \\alpha +\nc = d", r"a = \alpha + c = d"),
+    ("a = \\sum_i b_i\nx_i = 0", r"a = \sum_{i} b_{i} x_{i} = 0"),
     # A row that goes on
     (r"a &= b \\ &\quad + c \\ &= d", "a = b + c = d"),
     (r"a &= b \\ &\quad - c = d", "a = b - c = d"),

@@ -10,6 +10,7 @@ from checker.deciding.meaning.scope import Context, Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check, check_one
+from checker.findings import Finding
 from checker.reading.rows import template
 from checker.reading.tree import free_names, number, ref
 from checker.topics.meanings import filled
@@ -52,9 +53,12 @@ def _not_an_identity(scope: Scope, statement: Statement, claim: Claim, outcome: 
     left, right = statement.left[0], statement.right[0]
     if outcome.code == "symbol_unknown" and starts_flow(scope, left, right, anew=True):
         return Given("condition")
-    if is_known_equation(scope, statement) or _constrains_outcomes(scope, statement, outcome):
+    if is_known_equation(scope, statement):
         scope.assume(statement.condition)
         return Given("condition")
+    if _constrains_outcomes(scope, statement, outcome):
+        scope.assume(statement.condition)
+        return outcome.doubted(Finding("holds_in_some")) if outcome.kind == "fails" else Given("condition")
     is_consequence = claim.derived and outcome.conditional
     if is_consequence and outcome.kind == "fails":
         branch(scope, statement, carried=True)
@@ -74,7 +78,7 @@ def _not_an_identity(scope: Scope, statement: Statement, claim: Claim, outcome: 
 
 
 def _constrains_outcomes(scope: Scope, statement: Statement, outcome: Outcome) -> bool:
-    """P(A) + P(B) = 3/10 tells something new of an example, whatever was guessed before."""
+    """P(A) + P(B) = 3/10 may tell something new of an example, whatever was guessed before."""
     left, right = statement.left[0], statement.right[0]
     is_total = left.op == "add" and all(map(is_one_outcome, left.args)) and not right.names()
     return is_total and not scope.frozen and (statement.cue != "consequence" or outcome.kind == "unsure")

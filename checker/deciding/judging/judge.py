@@ -1,6 +1,7 @@
 """A chain → a verdict on each of its steps, with the blame on one row."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from checker.deciding.judging import prose
 from checker.deciding.judging.conventions import fix_conventions
@@ -19,6 +20,7 @@ from checker.findings import Finding
 from checker.reading.chains import Chain, Row
 from checker.reading.cues import qualities
 from checker.reading.cursor import UnreadError
+from checker.reading.line_ends import may_be_two_sides
 from checker.reading.rows import Trees, parse_row
 from checker.reading.tree import Node, number
 
@@ -133,12 +135,21 @@ class _ChainJudge:
         is_statement = not self.links or self._starts_afresh(sign, left.usual, right.usual)
         link = (self._statement_link if is_statement else self._later_link)(row, sign, left, right)
         if isinstance(link.result, Outcome) and link.claim:
-            if link.fails and (excuse := prose.excuse(self.scope, self.chain, link.claim, link.result)):
+            if link.fails and (excuse := self._excuse(link.claim, link.result)):
                 link.result = link.result.doubted(excuse)
             link.conventions = fix_conventions(self.scope, link.claim, link.result)
         if not (link.fails or link.carried):
             self._drop_anchor()
         return link
+
+    def _excuse(self, claim: Claim, failure: Outcome) -> Finding | None:
+        """What the layout or the words give as a reason not to accuse the current step."""
+        place = len(self.rows) - 1
+        for row, following in pairwise(self.chain.rows[place - 1 : place + 2]):
+            if row.sign and following.sign and row.formula is following.formula:
+                if may_be_two_sides(row.tokens, row.formula.passage.text, row.sign, following.sign):
+                    return Finding("line_break_unclear")
+        return prose.excuse(self.scope, self.chain, claim, failure)
 
     def _drop_anchor(self) -> None:
         self.anchor, self.since = len(self.rows) - 1, "="

@@ -40,9 +40,6 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
             if right.op in ("tuple", "transpose", "set")
             else judge_equation(scope, statement)
         )
-    if _is_the_last_by_the_rest(name, right):
-        scope.assume(statement.condition)
-        return Given("condition")
     if solves_flow(scope, name, statement):
         return judge_equation(scope, statement)
     kind = standing(scope, name)
@@ -58,13 +55,18 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
             return outcome
         if has_meaning and (restated := _restated(scope, name, statement, outcome, kind)):
             return restated
+    if _is_the_last_by_the_rest(name, right):
+        scope.assume(statement.condition)
+        return Given("condition")
     return _defined(scope, name, statement, kind)
 
 
 def _is_the_last_by_the_rest(name: Node, right: Node) -> bool:
     """p_k = 1 − Σ_{i<k} p_i ties the entries together, and is no formula for each of them."""
+    if name.inputs or not name.subs:
+        return False
     sums = [node for node in right.walk() if node.op == "big" and name.text in node.args[2].names()]
-    return not name.inputs and any(sub.text in node.args[1].names() for node in sums for sub in name.subs)
+    return any(sub.text in node.args[1].names() for node in sums for sub in name.subs)
 
 
 def _is_number(tree: Node) -> bool:
@@ -131,7 +133,7 @@ def _restated(
             return Given("condition")
         if _departs_from_the_topic(scope, name, statement, outcome):
             return None
-    elif not scope.frozen and _is_an_example(name, statement):
+    elif not scope.frozen and _is_an_example(scope, name, statement.right[0]):
         scope.define(name, statement.right, "values")
         return Given("definition")
     elif not scope.frozen and _is_redefined(scope, name, statement, outcome, kind):
@@ -157,8 +159,8 @@ def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outc
     right = statement.right[0]
     if (outcome.kind == "unsure" and outcome.code in _NEW_SYMBOLS) or right.op == "cases":
         return True
-    if scope.topics[0].unknowns and not {"x", "y"} <= {n.lower() for n in name.names() | right.names()}:
-        return name.text in "ZP"  # a model of one variable
+    if scope.topics[0].name == "maxent" and _is_of_a_model_of_x(name, right):
+        return True
     if name.subs:  # the book's own Z_w or P_w
         return False
     is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
@@ -167,6 +169,13 @@ def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outc
     weights = ref(weights_letter(scope, right))
     with_other_sign = Node("let", "", (weights, filled("-A", A=weights), name))
     return is_first_model or is_density or _holds(scope, with_other_sign, statement)
+
+
+def _is_of_a_model_of_x(name: Node, right: Node) -> bool:
+    """P_θ(x) and Z(θ) = Σ_x …, where the book has P_w(y|x) and Z_w(x) = Σ_y …"""
+    if "y" in name.names() | right.names() or "x" not in right.names():
+        return False
+    return not name.given if name.text == "P" else name.text == "Z" and "x" not in name.names()
 
 
 def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
@@ -190,15 +199,19 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
     return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
 
 
-def _is_an_example(name: Node, statement: Statement) -> bool:
-    """h(x) = g(w_0 + w_1 x_1 + w_2 x_2²) picks the features of one example."""
-    nodes = list(statement.right[0].walk())
-    numbered = {node.text for node in nodes if node.op == "ref" and node.subs[:1] == (number(1),)}
-    return Node("dots") not in nodes and any(node.is_letter and node.text in numbered for node in name.inputs)
+def _is_an_example(scope: Scope, name: Node, right: Node) -> bool:
+    """After h(x) = g(w·x), the formula h(x) = g(w_0 + w_1 x_1²) picks the features of one example."""
+
+    def lists_entries(tree: Node) -> bool:
+        nodes = list(tree.walk())
+        entries = {ref(argument.text, (number(1),)) for argument in name.inputs if argument.is_letter}
+        return not entries.isdisjoint(nodes) and Node("dots") not in nodes
+
+    return lists_entries(right) and not any(lists_entries(old.bodies[0]) for old in scope.definitions(name))
 
 
 def _uses_a_later_function(scope: Scope, name: Node, right: Node) -> bool:
-    """J = Σ cost(h, y), with a cost of two arguments that was defined after the first J, is a new J."""
+    """J = Σ cost(h, y) is a new J if the cost is newer. A function of one argument only abbreviates."""
     since = max((meaning.serial for meaning in scope.definitions(name)), default=scope.definitions_made)
     calls = (node for node in right.walk() if node.is_call and node.inputs[1:])
     return any(meaning.serial > since for call in calls for meaning in scope.definitions(call))
@@ -223,6 +236,7 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
 
 
 def _extends(scope: Scope, name: Node, entries: Node) -> bool:
+    """w = (w_1, …, w_n, b), or the same under another of the vector's letters."""
     return any(
         name.text in letters and entries.names() & {*letters, "b"} - {name.text}
         for letters in scope.topics[0].spellings

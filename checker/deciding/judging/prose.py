@@ -1,9 +1,10 @@
-"""What the words before a chain say about how it is to be judged."""
+"""What the words around a chain say that no formula does."""
 
 import re
 
+from checker.deciding.judging import near_misses
 from checker.deciding.meaning.scope import Scope
-from checker.deciding.trying.claims import DERIVATIVES, SLOTS, Claim
+from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
 from checker.findings import Finding
 from checker.reading.chains import Chain
@@ -11,45 +12,51 @@ from checker.reading.cues import first_sentence, last_sentence
 
 _END_OF_DISPLAY = re.compile(r"\$\$\s*\n|\\end\{\w+\*?\}|\\\]")
 _CONSTRAINT = re.compile(r"subject to|s ?\. ?t\b|constraint|约束")
+
+# Each kind of words is in English, then in Chinese.
 _AT_OPTIMUM = (
     r"at (?:the|an?) (?:optim|M[LA]|m(?:ax|in)im|solution|stationary)|feasible|at convergence|agree on"
-    r"|最优(?:解|点|值)?(?:处|时)|在最优|收敛[以之]?[时后]|驻点处|极值点处|可行"
+    r"|最优(?:解|点|值)?(?:处|时)|在最优[解点]|收敛[以之]?[时后]|驻点处|极值点处|可行"
 )
-# A case that words alone single out: "y取1时", "for negative inputs". A formula would be a condition.
-_CASE = (
-    r"(?:[正负零]数?|[取为是于] ?[-+]?[\d.]+|相[等同]|不[等同]|[很够较][大小]"
-    r"|正确|错误|[正负][例类]|样本)的?(?:时|情[况形])"
-    r"|对于?[正负](?:[例类数]|样本)|特别地"
-    r"|\b(?:for|when|if|on)\b[^$,.]{0,25}\b(?:negative(?! log)|positive(?![- ](?:semi|def))|misclassified"
-    r"|correctly|(?:is|are|equals?) (?:zero|one|[01]\b))|special case"
+_SIGN_OR_LABEL = (
+    r"\b(?:negative(?! log| grad)|positive(?![- ](?:semi|def))"
+    r"|misclassified|correctly|is (?:zero|one|[01]\b))"
+    r"|[为取是][正负]|[正负][例类数样]|分类[正错]|误分|[取为是于] ?[-+]?[01](?![\d.个])"
 )
-_TWO_INDICES = r"diagonal|对角|\b(?:same|differ|different|off|otherwise)\b|相[等同]|不[等同](?!式)|否则"
+_TWO_INDICES = r"\b(?:diagonal|same|equal|differ|different|off|otherwise)\b|对角|相[等同]|不[等同]|否则"
+_A_VALUE = r"\b(?:when|if|case|unit|standard|zero|one)\b|时|情[况形]|特别地|标准|[取为是于] ?[01零一]"
 _ONE_SAMPLE = (
-    r"[一单每某]个?(?:训练)?样[本例]|随机梯度"
-    r"|\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
+    r"\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
+    r"|[一单每某]个?(?:训练)?样[本例]|随机梯度"
 )
-_VALUE_IN_WORDS = (
-    r"[取为是于成] ?[01零一](?![\d.个种些样组类条维般])|标准"
-    r"|\b(?:unit|standard)\b|\b(?:to|be|is|of) (?:[01]|zero|one)\b"
-)
-_CONSTANT = r"常数|常量|系数|无关|constant|factor|not depend"
-_LEFT_OUT = (
-    r"省[略去掉]|忽略|[略舍]去|[去丢]掉|[并合][到入进]|吸收|不影响|\b(?:omit|ignor|drop|absorb|up to|discard)"
-)
-_DENIAL = (
-    r"\b(?:not true|false that|tempting|wrongly|mistakenly|common (?:mistake|error))\b"
-    r"|误[以认]为|[误错]写|常见的?错误|不能写成|并?不是说|错误的?写法"
+_LEFT_OUT = r"\b(?:omit|ignor|drop|discard|up to)|省[略去掉]|忽略|[略舍]去|[去丢]掉"
+_ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
+# A denial counts only if it touches the formula.
+_DENIAL_BEFORE = (
+    r"(?:(?:not true|false) that|(?:tempting|mistake is|error is|wrong) to \w+(?: that)?"
+    r"|误[以认]为|[误错]写[成为作]|不能写[成为作]|不是说|错误的?写法是?)\W*$"
 )
 _DENIAL_AFTER = (
-    r"[\s$，,]*(?:(?:which )?(?:is (?:wrong|false|not true)|does not hold)|这?是[错不][误对]?的|并?不成立)"
+    r"[\s$，,]*(?:(?:which )?(?:is (?:wrong|false|not true)|does not hold)"
+    r"|这?是[错不][误对]?的|并?不成立)"
+)
+
+# Words alone excuse nothing: the step must also fail in the way that they would explain.
+_EXCUSES = (
+    (_SIGN_OR_LABEL, near_misses.holds_for_some_signs, Finding("case_in_words")),
+    (_TWO_INDICES, near_misses.holds_on_or_off_the_diagonal, Finding("case_in_words")),
+    (_A_VALUE, near_misses.holds_at_a_plain_value, Finding("case_in_words")),
+    (_ONE_SAMPLE, near_misses.is_of_one_sample, Finding("case_in_words")),
+    (_LEFT_OUT, near_misses.differs_by_a_constant, Finding("constant_left_out")),
+    (_ABSORBED, near_misses.holds_with_a_symbol_rescaled, Finding("constant_left_out")),
 )
 
 
 def lead_in(chain: Chain) -> str:
-    """The last words before a chain, back to the displayed formula before it."""
+    """The words since the last displayed formula or blank line, with the inline formulas among them."""
     formula = chain.formula
-    text = formula.passage.text[max(formula.start - 200, 0) : formula.start].rstrip("$\\[( \n")
-    return _END_OF_DISPLAY.split(text)[-1] + chain.before[-60:]
+    earlier = formula.passage.text[max(0, formula.start - 400) : formula.start].rstrip("$\\[( \n")
+    return _END_OF_DISPLAY.split(earlier)[-1].strip().split("\n\n")[-1] + " " + chain.before
 
 
 def speaks_of_constraints(prose: str) -> bool:
@@ -57,28 +64,22 @@ def speaks_of_constraints(prose: str) -> bool:
 
 
 def excuse(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Finding | None:
-    """What the words around a failing step say that no formula does, if the step may rest on that."""
+    """Why a failing step may be meant all the same, if the words beside it give a reason."""
     if scope.frozen:
         return None
-    sentence, relation = last_sentence(lead_in(chain)), outcome.relation
+    sentence = last_sentence(lead_in(chain))
 
-    def says(pattern: str) -> bool:
-        return bool(pattern and re.search(pattern, sentence, re.IGNORECASE))
+    def says(words: str) -> bool:
+        return bool(words and re.search(words, sentence, re.IGNORECASE))
 
-    if says(_DENIAL) or re.match(_DENIAL_AFTER, first_sentence(chain.rows[-1].formula.after)):
+    if says(_DENIAL_BEFORE) or re.match(_DENIAL_AFTER, first_sentence(chain.rows[-1].formula.after)):
         return Finding("denied")
-    if says(_CONSTANT) and says(_LEFT_OUT):
-        return Finding("constant_left_out")
     if outcome.conditional:
         return None
-    # Each kind of words excuses only the steps that it could bear on.
-    cases = [(claim.stands_alone, _CASE), (claim.stands_alone, scope.topics[0].special_cases)]
-    cases.append((claim.left[0].op not in DERIVATIVES, _AT_OPTIMUM))
-    if relation:
-        left, right = relation.left, relation.right
-        cases += [
-            (len((left.free | right.free) - {*SLOTS, "x", "y"}) > 1, _TWO_INDICES),
-            (right.tables < left.tables, _VALUE_IN_WORDS),
-            (claim.stands_alone and bool(right.free - left.free or right.tables - left.tables), _ONE_SAMPLE),
-        ]
-    return Finding("case_in_words") if any(applies and says(words) for applies, words in cases) else None
+    is_special = says(_AT_OPTIMUM) or (claim.stands_alone and says(scope.topics[0].special_cases))
+    if is_special and claim.left[0].op not in DERIVATIVES:
+        return Finding("case_in_words")
+    explained = (
+        why for words, test, why in _EXCUSES if says(words) and near_misses.fits(test, scope, outcome)
+    )
+    return next(explained, None)

@@ -39,11 +39,18 @@ def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> 
         if meaning.table
         else _body(it, meaning, inner)
     )
+    if extra_subs and not value.rank and _names_the_weights(it, extra_subs[0], names):
+        extra_subs = extra_subs[1:]  # the w of P_w says what it depends on, and is no index
     if len(extra_subs) == 1 and not value.rank and _speaks_of_x(it, meaning):
         # z_i, after z = w·x: the same quantity for sample i.
         per_sample = {letter: it.defer(ref(letter, extra_subs), names) for letter in "xy"}
         value, extra_subs = _body(it, meaning, {**inner, **per_sample}), ()
     return _with_ignored(it, reference, found.ignored, it.component(value, extra_subs, names), names)
+
+
+def _names_the_weights(it: "Interpreter", sub: Node, names: Names) -> bool:
+    is_weights = "w" in it.topic.meanings and sub.is_letter and it.canonical(sub.text) == "w"
+    return is_weights and sub.text not in names
 
 
 def _with_arguments(it: "Interpreter", found: Fit, names: Names) -> Names:

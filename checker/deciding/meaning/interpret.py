@@ -38,6 +38,10 @@ _RECIPROCALS = {"sech": "cosh", "csch": "sinh", "coth": "tanh"}
 _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
 
 
+def _subscripts(tree: Node) -> list[Node]:
+    return [sub for node in tree.walk() if node.op == "ref" for sub in node.subs]
+
+
 class Interpreter(Reading):
     rounding = False  # whether decimals stand for every value that rounds to them
 
@@ -342,8 +346,9 @@ class Interpreter(Reading):
         value = self.value(entry, names)
         if not conditions or any(word in conditions[0].text for word in _OTHERWISE):
             return value
-        if any(condition.names() & entry.names() - free_names(entry) for condition in conditions):
-            raise FindingError("no_value", part=latex(conditions[0]))  # a case for each term of a sum
+        indices = {sub.text for condition in conditions for sub in _subscripts(condition)}
+        if indices and (indices & entry.names()) - free_names(entry) - names.keys():
+            raise FindingError("no_value", part=latex(conditions[0]))  # y_i = 0, beside a whole sum over i
         test = mul(*(self.test(condition, names) for condition in conditions))
         return entrywise(self.axes, partial(pick, test), value, self._cases(rows[1:], names))
 

@@ -96,6 +96,8 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         meaning = match.meaning
         if meaning.choice and it.choose(meaning.choice, _OPT_IN[meaning.choice]) == "ignored":
             continue
+        if it.expanding and _leads_back(it, meaning):
+            continue
         overrides = any(m.table and m.standing != "guess" for m, _ in topic_matches(it, meaning.pattern))
         if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, overrides):
             continue
@@ -115,6 +117,12 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             else value
         )
     return None
+
+
+def _leads_back(it: "Interpreter", meaning: Meaning) -> bool:
+    """The writer's P(1|x) = π(x) is of no use on the way from the topic's π(x) = P(1|x)."""
+    body = meaning.bodies[0]
+    return body.is_call and any(m.section is None and m.pattern.text == body.text for m in it.expanding)
 
 
 def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, overrides: bool) -> bool:

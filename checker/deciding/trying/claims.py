@@ -93,12 +93,8 @@ def _doubt_symbols(
 ) -> None:
     """A symbol on one side only may stand in a relation that the writer left unsaid."""
     own = it.own.keys()
-    is_worked_out = any(node.op in (*DERIVATIVES, "integral") for node in left_tree.walk())
     vanished = sorted(it.own[table] for table in left - right if table in own)
-    is_worked_out = is_worked_out or (
-        any(it.scope.definitions(node) for node in left_tree.walk() if node.op == "ref")
-        and (it.scope.frozen or left_tree.is_call or left_tree.names().isdisjoint(vanished))
-    )
+    is_worked_out = bool(vanished) and _is_worked_out(it, left_tree, vanished)
     if appeared := sorted(it.own[table] for table in right - left if table in own):
         it.doubt("symbol_unknown", name=appeared[0])
     elif (
@@ -112,6 +108,14 @@ def _doubt_symbols(
         it.doubt("sides_unrelated")
     if claim.sign == "≈" and left | right:
         it.doubt("approximation")
+
+
+def _is_worked_out(it: Interpreter, side: Node, vanished: list[str]) -> bool:
+    """Whether symbols may vanish by working: in a derivative, a call, or from inside a defined name."""
+    if any(node.op in (*DERIVATIVES, "integral") for node in side.walk()):
+        return True
+    is_defined = any(it.scope.definitions(node) for node in side.walk() if node.op == "ref")
+    return is_defined and (it.scope.frozen or side.is_call or side.names().isdisjoint(vanished))
 
 
 def paired(it: Interpreter, left: Tensor, sign: str, right: Tensor) -> Sides:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from flint import ctx
+from flint import arb, ctx
 
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.scope import Scope
@@ -16,7 +16,7 @@ from checker.deciding.trying.claims import DERIVATIVES, Claim, read_claim, settl
 from checker.deciding.trying.outcome import Outcome, unsure
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.compare import Relation, Witness, search, search_grid
-from checker.deciding.values.evaluate import PRECISION
+from checker.deciding.values.evaluate import PRECISION, evaluate
 from checker.deciding.values.terms import ZERO
 from checker.findings import Finding, FindingError
 from checker.reading.printing import latex
@@ -137,9 +137,22 @@ def attempt(
 
 def _search(reading: Interpreter, relation: Relation) -> Witness | bool:
     found = search(relation, reading.scope.worlds_for(relation), relation.worlds_wanted)
+    if found is False and _overflows(reading, relation):
+        raise FindingError("number_too_large")
     if found is True and relation.sign != "=":
         return search_grid(relation, reading.scope.world(relation.layout, 0, "plain")) or True
     return found
+
+
+def _overflows(reading: Interpreter, relation: Relation) -> bool:
+    """Whether a power of a positive number has no value, though its base and exponent have."""
+    world = reading.scope.world(relation.layout, 0, "plain")
+    for part in (*relation.left.walk(), *relation.right.walk()):
+        if not part.free and (part.op == "pow" or (part.op, part.data) == ("fn", "exp")):
+            value, *operands = (arb(evaluate(term, world, {})) for term in (part, *part.args))
+            if not value.is_finite() and operands[0] > 0 and all(one.is_finite() for one in operands):
+                return True
+    return False
 
 
 def _as_outcome(found: Witness | Finding | bool) -> Outcome:

@@ -1,0 +1,116 @@
+"""Ways in which a failing relation may be nearly right. Each test says whether it is so in that way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations
+
+from flint import ctx
+
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying.outcome import Outcome
+from checker.deciding.values.compare import Relation, refute, search
+from checker.deciding.values.evaluate import PRECISION
+from checker.deciding.values.terms import MINUS_ONE, ONE, ZERO, Term, div, equal, mul, num, sub
+from checker.deciding.values.worlds import World
+from checker.findings import FindingError
+from checker.topics.meanings import Table
+
+_READINGS = 6  # the most usual ones
+_WORLDS = 8
+_HALF = div(ONE, num(2))
+
+
+def fits(test: Callable[[Relation, list[World]], bool], scope: Scope, failure: Outcome) -> bool:
+    """Whether a test is met under some reading of a step."""
+    failures = [failure, *(rival for rival in failure.rivals if rival.witness and not rival.conditional)]
+    try:
+        with ctx.workprec(PRECISION):
+            return any(
+                test(relation, [scope.world(relation.layout, seed, "plain") for seed in range(_WORLDS)])
+                for relation in dict.fromkeys(one.relation for one in failures[:_READINGS] if one.relation)
+            )
+    except FindingError:
+        return True  # it cannot be ruled out
+
+
+def holds_for_some_signs(relation: Relation, worlds: list[World]) -> bool:
+    """As |z| = −z does, or a formula for one label."""
+    sums = [part for part in relation.left.walk() if part.op == "sum"]
+    if any(table.domain.among for part in sums for table in part.tables):
+        return False  # a small world may have labels of one kind by chance
+    first = mul(relation.guard, *(equal(index, ONE) for index in _indices(relation)))
+    return any(refute(replace(relation, guard=first), world) is True for world in worlds)
+
+
+def holds_on_or_off_the_diagonal(relation: Relation, worlds: list[World]) -> bool:
+    ties = [equal(*pair) for pair in combinations(_indices(relation), 2)]
+    cases = (*ties, *(sub(ONE, tie) for tie in ties))
+    return any(_holds(replace(relation, guard=mul(relation.guard, case)), worlds) for case in cases)
+
+
+def holds_at_a_plain_value(relation: Relation, worlds: list[World]) -> bool:
+    """With 0 or ±1 for a symbol that the right side has lost."""
+    return any(
+        _holds(replace(relation, left=_with_value(relation.left, table, value)), worlds)
+        for table in _in_order(relation.left.tables - relation.right.tables)
+        for value in (ZERO, ONE, MINUS_ONE)
+    )
+
+
+def is_of_one_sample(relation: Relation, _: list[World]) -> bool:
+    """The left side sums over the samples, and the right side speaks of one."""
+    left, right = relation.left, relation.right
+    return _upper_bounds(right) < _upper_bounds(left) and bool(
+        right.free - left.free or right.tables - left.tables
+    )
+
+
+def differs_by_a_constant(relation: Relation, worlds: list[World]) -> bool:
+    """As some symbol moves, the sides keep their difference, or a positive ratio."""
+
+    def holds(left: Term, sign: str, right: Term) -> bool:
+        return _holds(replace(relation, left=left, sign=sign, right=right), worlds)
+
+    left, right = relation.left, relation.right
+    for table in filter(worlds[0].is_continuous, _in_order(left.tables & right.tables)):
+        new_left, new_right = _scaled(left, table, _HALF), _scaled(right, table, _HALF)
+        if holds(sub(left, right), "=", sub(new_left, new_right)):
+            return True
+        if holds(mul(left, new_right), "=", mul(new_left, right)) and holds(mul(left, right), "≥", ZERO):
+            return True
+    return False
+
+
+def holds_with_a_symbol_rescaled(relation: Relation, worlds: list[World]) -> bool:
+    """As when a learning rate takes in a 2 or a 1/N."""
+    scalars = [table for table in _in_order(relation.tables) if not table.axes]
+    factors = [num(2), *(Term("cell", table) for table in scalars)]
+    return any(
+        _holds(replace(relation, right=_scaled(relation.right, table, factor)), worlds)
+        for table in filter(worlds[0].is_continuous, scalars)
+        for factor in (*factors, *(div(ONE, factor) for factor in factors))
+    )
+
+
+def _holds(relation: Relation, worlds: list[World]) -> bool:
+    return search(relation, worlds, len(worlds)) is True
+
+
+def _indices(relation: Relation) -> list[Term]:
+    return [Term("var", name) for name, _ in relation.ranges]
+
+
+def _upper_bounds(term: Term) -> set[Term]:
+    return {part.args[2] for part in term.walk() if part.op == "sum"}
+
+
+def _in_order(tables: frozenset[Table]) -> list[Table]:
+    return sorted(tables, key=lambda table: table.name)
+
+
+def _with_value(term: Term, table: Table, value: Term) -> Term:
+    return term.rewritten(lambda part: value if part.data == table else None)
+
+
+def _scaled(term: Term, table: Table, factor: Term) -> Term:
+    return term.rewritten(lambda part: mul(factor, part) if part.data == table else None)
