@@ -1,4 +1,7 @@
-"""The end of a source line means nothing to TeX, but some writers part two statements by it alone."""
+"""The end of a source line means nothing to TeX, but some writers part two statements by it alone.
+
+`respelling` has already put a wide space before a line that starts with a plain `name =`.
+"""
 
 import re
 from bisect import bisect_left
@@ -11,9 +14,8 @@ _SIDE_BY_SIDE = re.compile(f"[{OPERAND_ENDS}][{OPERAND_STARTS}]")
 # What a statement usually starts with: a name with its arguments, 1 minus one, or a derivative.
 _NAME = rf"a'*{SCRIPT}*'*(?:[(\[] *[)\]])?"
 _HEAD = rf"(?:∇{SCRIPT}*|f|1-)?{_NAME}|F\{{ *\}}\{{ *\}}(?:{_NAME})?"
-_WHOLE_LINE = re.compile(rf"(?:{_HEAD})?&?[{RELATIONS}].*")
+_WHOLE_LINE = re.compile(rf"w*(?:{_HEAD})?&?[{RELATIONS}].*")
 _STARTS_STATEMENT = re.compile(rf"(?:{_HEAD})&?[{RELATIONS}]")
-_ENDS_IN_A_NUMBER = re.compile(rf".*[{RELATIONS}]1")
 
 
 def with_row_breaks(tokens: list[Token], source: str, start: int) -> list[Token]:
@@ -24,9 +26,8 @@ def with_row_breaks(tokens: list[Token], source: str, start: int) -> list[Token]
     shape, done = _outline(tokens), list(tokens)
     lines = [shape[first:last] for first, last in pairwise([0, *cuts, len(tokens)])]
     for cut, (above, below) in reversed(list(zip(cuts, pairwise(lines), strict=True))):
-        may_end_a_sum = "S" in above and _ENDS_IN_A_NUMBER.fullmatch(below)  # Σ_i (y_i − p_i), then x_i = 0
         is_parted = _WHOLE_LINE.fullmatch(above) and _STARTS_STATEMENT.match(below)
-        if is_parted and _SIDE_BY_SIDE.match(shape, cut - 1) and not may_end_a_sum:
+        if is_parted and _SIDE_BY_SIDE.match(shape, cut - 1):
             done.insert(cut, tokens[cut].as_a("sign", "row"))
     return done
 
@@ -34,7 +35,7 @@ def with_row_breaks(tokens: list[Token], source: str, start: int) -> list[Token]
 def may_be_two_sides(row: list[Token], text: str, before: Token, after: Token) -> bool:
     """Whether a row between two signs may be the end of one line's statement and the start of the next's."""
     source = text[before.start : after.start]
-    if source.count("\n") != 1 or "\\\\" in source:
+    if source.count("\n") != 1 or "\\\\" in source or "$" in source:
         return False
     return any(_SIDE_BY_SIDE.match(_outline(row), cut - 1) for cut in _line_starts(row, source, before.start))
 

@@ -25,7 +25,7 @@ ONE_FORMULA = [
     ("a = \\frac{b}{2}\n1 - a = c\n\\nabla L(w) = d", r"a = \frac{b}{2}; 1 - a = c; \nabla L(w) = d"),
     ("a = \\log b\n= c\nf_i(x) \\le d", r"a = \log(b) = c; f_{i}(x) ≤ d"),
     ("a = \\alpha +\nc = d", r"a = \alpha + c = d"),
-    ("a = \\sum_i b_i\nx_i = 0", r"a = \sum_{i} b_{i} x_{i} = 0"),
+    ("\\sum_i b_i\n\\log c_i = d", r"\sum_{i} b_{i} \log(c_{i}) = d"),
     # A row that goes on
     (r"a &= b \\ &\quad + c \\ &= d", "a = b + c = d"),
     (r"a &= b \\ &\quad - c = d", "a = b - c = d"),

@@ -146,9 +146,9 @@ class _ChainJudge:
         """What the layout or the words give as a reason not to accuse the current step."""
         place = len(self.rows) - 1
         for row, following in pairwise(self.chain.rows[place - 1 : place + 2]):
-            if row.sign and following.sign and row.formula is following.formula:
-                if may_be_two_sides(row.tokens, row.formula.passage.text, row.sign, following.sign):
-                    return Finding("line_break_unclear")
+            text = row.formula.passage.text
+            if row.sign and following.sign and may_be_two_sides(row.tokens, text, row.sign, following.sign):
+                return Finding("line_break_unclear")
         return prose.excuse(self.scope, self.chain, claim, failure)
 
     def _drop_anchor(self) -> None:
