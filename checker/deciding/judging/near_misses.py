@@ -49,10 +49,12 @@ def holds_on_or_off_the_diagonal(relation: Relation, worlds: list[World]) -> boo
 
 
 def holds_at_a_plain_value(relation: Relation, worlds: list[World]) -> bool:
-    """With 0 or ±1 for a symbol that the right side has lost."""
+    """With 0 or ±1 for a quantity that the right side has lost."""
+    left, kept = relation.left, relation.right.tables
+    lost = [part for part in left.walk() if part.tables and part.tables.isdisjoint(kept)]
     return any(
-        _holds(replace(relation, left=_with_value(relation.left, table, value)), worlds)
-        for table in _in_order(relation.left.tables - relation.right.tables)
+        _holds(replace(relation, left=_with_value(left, part, value)), worlds)
+        for part in lost
         for value in (ZERO, ONE, MINUS_ONE)
     )
 
@@ -108,8 +110,13 @@ def _in_order(tables: frozenset[Table]) -> list[Table]:
     return sorted(tables, key=lambda table: table.name)
 
 
-def _with_value(term: Term, table: Table, value: Term) -> Term:
-    return term.rewritten(lambda part: value if part.data == table else None)
+def _with_value(term: Term, quantity: Term, value: Term) -> Term:
+    """A value for one cell is meant for all of its table."""
+
+    def is_meant(part: Term) -> bool:
+        return part is quantity or (part.op == quantity.op == "cell" and part.data == quantity.data)
+
+    return term.rewritten(lambda part: value if is_meant(part) else None)
 
 
 def _scaled(term: Term, table: Table, factor: Term) -> Term:

@@ -24,7 +24,10 @@ _SIGN_OR_LABEL = (
     r"|[为取是][正负]|[正负][例类数样]|分类[正错]|误分|[取为是于] ?[-+]?[01](?![\d.个])"
 )
 _TWO_INDICES = r"\b(?:diagonal|same|equal|differ|different|off|otherwise)\b|对角|相[等同]|不[等同]|否则"
-_A_VALUE = r"\b(?:when|if|case|unit|standard|zero|one)\b|时|情[况形]|特别地|标准|[取为是于] ?[01零一]"
+_A_VALUE = (
+    r"\b(?:unit|standard|special case|(?:to|be|is|are|of|equals?) (?:zero|one|[01]))\b"
+    r"|特别地|标准|[取为是于成] ?[01零一](?![\d.个种些])"
+)
 _ONE_SAMPLE = (
     r"\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
     r"|[一单每某]个?(?:训练)?样[本例]|随机梯度"

@@ -39,8 +39,10 @@ def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> 
         if meaning.table
         else _body(it, meaning, inner)
     )
-    if extra_subs and not value.rank and _names_the_weights(it, extra_subs[0], names):
-        extra_subs = extra_subs[1:]  # the w of P_w says what it depends on, and is no index
+    if extra_subs and _names_the_weights(it, extra_subs[0], names):  # the w of P_w is no index
+        if value.rank:
+            raise ShapeError("too_many_indices")
+        extra_subs = extra_subs[1:]
     if len(extra_subs) == 1 and not value.rank and _speaks_of_x(it, meaning):
         # z_i, after z = w·x: the same quantity for sample i.
         per_sample = {letter: it.defer(ref(letter, extra_subs), names) for letter in "xy"}
