@@ -236,9 +236,8 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
 
 
 def _extends(scope: Scope, name: Node, entries: Node) -> bool:
-    """w = (w_1, …, w_n, b), or the same under another of the vector's letters."""
     return any(
-        name.text in letters and entries.names() & {*letters, "b"} - {name.text}
+        name.text in letters[1:] and entries.names() & set(letters) - {name.text}
         for letters in scope.topics[0].spellings
     )
 

@@ -26,9 +26,8 @@ def conclusion(scope: Scope, claim: Claim, outcomes: Sequence[Outcome]) -> Outco
         return ambiguous
     chosen = next((outcome for outcome in failed if not outcome.conditional), failed[0])
     is_far_fetched = bool(_reading_of(chosen).preset) and _reading_of(chosen).topic is not scope.topics[0]
-    is_unusable = bool(_reading_of(outcomes[0]).doubted_names("definition_unusable"))
     if outcomes[0].kind != "fails" and (
-        chosen.witness is None or ((is_far_fetched or is_unusable) and not chosen.conditional)
+        chosen.witness is None or (is_far_fetched and not chosen.conditional)
     ):
         return outcomes[0]
     conditional = [outcome for outcome in outcomes if outcome.conditional and not outcome.carried]
