@@ -34,6 +34,7 @@ class Reading:
         self.doubts: list[Finding] = []  # with any of these it may confirm a step, but not accuse one
         self.axes = Axes()
         self.axis_of: dict[str, str] = {}  # an index variable → the axis it runs along
+        self.open_sums = 0  # how many enclose what is being read
         self.touched: set[Table] = set()
         self.own: dict[Table, str] = {}  # tables for the writer's own symbols, with their LaTeX
         self.valued: set[str] = set()  # the names whose stated numbers were used

@@ -97,11 +97,16 @@ def _over(it: "Interpreter", node: Node, letters: list[str], names: Names, filte
     if low is None and rest and high is not None:  # in Σ_{i,j=1}^n the start is written once
         low = next((c.args[1] for c in node.args[0].args if c.op == "rel" and c.text == "="), None)
 
-    index = fresh_variable()
-    if axis := it.topic.variables.get(letter.rstrip("'°").lower()):
-        it.runs_along(index, axis)
-    body = _over(it, node, rest, {**names, letter: scalar(index)}, filters)
-    bounds = _bounds(it, letter, index, low, high, names)
+    index = Term("var", f"'sum {it.open_sums}")  # not a fresh one, so that equal sums are made only once
+    it.axis_of.pop(index.data, None)
+    it.open_sums += 1
+    try:
+        if axis := it.topic.variables.get(letter.rstrip("'°").lower()):
+            it.runs_along(index, axis)
+        body = _over(it, node, rest, {**names, letter: scalar(index)}, filters)
+        bounds = _bounds(it, letter, index, low, high, names)
+    finally:
+        it.open_sums -= 1
     return entrywise(it.axes, lambda term: bind(node.text, (index,), term, *bounds), body)
 
 

@@ -19,7 +19,7 @@ Equal terms are one object, whatever their bound variables were called, so `is` 
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any
 from weakref import ref
@@ -31,6 +31,7 @@ BINDERS = frozenset(("sum", "prod", "max", "min", "integral", "det", "inverse"))
 MAX_SIZE = 60_000
 _terms: "dict[tuple[Any, ...], ref[Term]]" = {}  # a WeakValueDictionary would double the cost of a term
 _serial = count()
+_spare: "list[Term]" = []  # variables that are bound by now; with one of these, a sum is often known already
 _NOTHING: frozenset[Any] = frozenset()
 
 
@@ -169,6 +170,7 @@ def _substituted(term: Term, values: dict[Any, Term], done: dict[Term, Term]) ->
     return done[term]
 
 
+@lru_cache(maxsize=4096)  # this also keeps alive the terms that row after row has in common
 def bind(op: str, variables: tuple[Term, ...], body: Term, *rest: Term) -> Term:
     """A sum, product or the like. Its variables get numbers above any in the body, so none is captured."""
     if op == "sum" and body is ZERO:
@@ -185,5 +187,7 @@ def whole(axis: str) -> tuple[Term, Term]:
 
 
 def sum_over(axis: str, entry: Callable[[Term], Term]) -> Term:
-    index = fresh_variable()
-    return bind("sum", (index,), entry(index), *whole(axis))
+    index = _spare.pop() if _spare else fresh_variable()
+    summed = bind("sum", (index,), entry(index), *whole(axis))
+    _spare.append(index)
+    return summed
