@@ -67,6 +67,15 @@ class Scope:
             allowed=dict(self.allowed),
         )
 
+    def snapshot(self) -> tuple[object, ...]:
+        """Equal for two copies of a scope that have learnt the same, and have the same left to spend."""
+        meanings = (meaning for meanings in self.meanings.values() for meaning in meanings)
+        said = tuple((m.pattern, m.bodies, m.choice, m.section, m.topic, m.serial) for m in meanings)
+        tables = (tuple(table.items()) for table in (self.domains, self.shapes, self.flows, self.allowed))
+        lists = map(tuple, (self.topics, self.guards, self.contexts))
+        budget = self.budget, self.budget.left, self.budget.paid
+        return self.frozen, self.section, self.extended, said, *tables, *lists, budget
+
     def enter(self, section: int) -> None:
         """At a heading, conditions and stated values end. Definitions stay until a letter is reused."""
         if section != self.section:

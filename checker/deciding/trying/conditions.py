@@ -164,7 +164,7 @@ def _solved_world(
         start.solutions[key] = next(filter(None, worlds), None), before - budget.left
         budget.left = before
     world, cost = start.solutions[key]
-    budget.spend_once((start, key), cost)  # the same, whether or not an earlier step had it solved
+    budget.spend_once((seed, key), cost)  # the same, whether or not an earlier step had it solved
     return world
 
 

@@ -4,7 +4,9 @@ import heapq
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count
+from typing import Any
 
 from flint import ctx
 
@@ -44,15 +46,36 @@ class _Candidate:
 
 def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int | None = None) -> Outcome:
     """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
+    how = claim, use_conditions, oddity or MAX_ODDITY
+    outcome = _recalled(scope, *how) if scope.frozen else _tried(scope, *how)
+    return replace(outcome, scope=scope.copy()) if outcome.kind == "fails" else outcome
+
+
+def _recalled(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
+    """In an exercise a step comes again: from a classmate, or each time that an answer is edited."""
+    slot = remembered(scope.snapshot(), claim, use_conditions, most_odd)
+    if not slot or not all(one.witness.world.may_be_shared for one in slot[0].rivals if one.witness):
+        slot[:] = _tried(scope, claim, use_conditions, most_odd), scope.budget.left, scope.budget.paid
+    outcome, scope.budget.left, scope.budget.paid = slot
+    return outcome
+
+
+@lru_cache(maxsize=2048)
+def remembered(*question: object) -> list[Any]:
+    """A place for the outcome, and for the state in which it left the budget."""
+    return []
+
+
+def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
     tried: list[Outcome] = []
     try:
         with ctx.workprec(PRECISION):
-            for outcome in _outcomes(scope, claim, use_conditions, oddity or MAX_ODDITY):
+            for outcome in _outcomes(scope, claim, use_conditions, most_odd):
                 if outcome.kind == "holds" or (not tried and outcome.code in _HOPELESS):
                     return outcome
                 tried.append(outcome)
             outcome = conclusion(scope, claim, tried)
-        return replace(outcome, scope=scope.copy(), rivals=tried) if outcome.kind == "fails" else outcome
+        return replace(outcome, rivals=tried) if outcome.kind == "fails" else outcome
     except FindingError as error:
         return Outcome("unsure", finding=error.finding)
     except RecursionError:

@@ -29,11 +29,11 @@ class Budget:
 
     def refill(self) -> None:
         self.left = self.OPERATIONS
-        self.paid: set[object] = set()
+        self.paid: frozenset[object] = frozenset()
 
     def spend_once(self, purchase: object, operations: int) -> None:
         if purchase not in self.paid:
-            self.paid.add(purchase)
+            self.paid |= {purchase}
             self.spend(operations)
 
     def spend(self, operations: int) -> None:

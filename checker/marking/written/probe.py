@@ -160,6 +160,7 @@ class Probe:
         """The values of some neighbouring factors of a product of vectors and matrices."""
         run = Node("mul", product.text[start : stop - 1], product.args[start:stop])
         self.scope.budget.left = _OPERATIONS
+        self.reading.open_sums = _MOST_NODES  # a sum in the run must not bind the index of one around it
         try:
             return self._first_entry(self.reading.value(run, self.reading.read[id(product)][2]))
         except (FindingError, KeyError):
