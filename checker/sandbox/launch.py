@@ -54,9 +54,9 @@ def _new_folder() -> Path:
 
 
 def _lay_out(folder: Path, job: Job) -> None:
-    (folder / JOB).write_bytes(pickle.dumps(job))
-    for name in (REPLIES, PRINTS):
-        (folder / name).write_bytes(b"")
+    for name, content in ((JOB, pickle.dumps(job)), (REPLIES, b""), (PRINTS, b"")):
+        (folder / name).unlink(missing_ok=True)  # ext4 sends an overwritten file to the disk at once
+        (folder / name).write_bytes(content)
     # Landlock knows the scratch folder by its inode, so it is emptied and not replaced.
     for entry in (folder / SCRATCH).iterdir():
         if entry.is_dir() and not entry.is_symlink():

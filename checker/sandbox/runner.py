@@ -63,7 +63,7 @@ class _Session(MetaPathFinder, Loader):
     def __init__(self, job: Job, folder: Path) -> None:
         self.job = job
         self.program = job.program
-        self.scratch = folder / SCRATCH
+        self.scratch = str(folder / SCRATCH)
         self.files: set[str] = set()
         self.replies = (folder / REPLIES).open("ab", buffering=0)
         self.prints = (folder / PRINTS).open("a+b", buffering=0)
@@ -83,10 +83,10 @@ class _Session(MetaPathFinder, Loader):
             self.send(NoFunction())
             return
         for arguments in self.job.calls:
-            self.prints.truncate(0)
+            if self.print_count():
+                self.prints.truncate(0)
             reply = self.call(function, arguments)
-            printed = os.fstat(self.prints.fileno()).st_size
-            if printed > self.job.output_bytes or len(list(self.scratch.iterdir())) > SCRATCH_FILES:
+            if self.print_count() > self.job.output_bytes or len(os.listdir(self.scratch)) > SCRATCH_FILES:
                 return  # the judge sees why; going on would make the mark depend on when it looks
             self.send(reply)
             if isinstance(reply, Raised):
@@ -139,7 +139,7 @@ class _Session(MetaPathFinder, Loader):
             self.send(Loading(None))
 
     def call(self, function: Callable[..., object], arguments: tuple[Any, ...]) -> Returned | Raised:
-        given = copy.deepcopy(arguments)
+        given = [copy.copy(argument) for argument in arguments]  # arrays and numbers
         try:
             value = function(*given)
             array = _as_numbers(value)
@@ -153,7 +153,12 @@ class _Session(MetaPathFinder, Loader):
             prints=self.printed(),
         )
 
+    def print_count(self) -> int:
+        return self.prints.seek(0, os.SEEK_END)
+
     def printed(self) -> str:
+        if not self.print_count():
+            return ""
         self.prints.seek(0)
         return _clean(self.prints.read(SHOWN_BYTES).decode(errors="replace"))
 
