@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from checker.deciding.meaning.patterns import Fit, fit
+from checker.deciding.meaning.patterns import Fit, fit, remembered_fit
 from checker.deciding.meaning.reading import Reading
 from checker.reading.tree import Node
 from checker.topics.meanings import Meaning, Topic
@@ -12,9 +12,6 @@ from checker.topics.meanings import Meaning, Topic
 class Match(NamedTuple):
     meaning: Meaning
     fit: Fit  # remembered, and so perhaps of an equal name in another place
-
-
-_fit = lru_cache(maxsize=4096)(fit)
 
 
 def own_matches(it: Reading, reference: Node) -> list[Match]:
@@ -30,7 +27,7 @@ def own_matches(it: Reading, reference: Node) -> list[Match]:
     visible = (
         meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding
     )
-    return sorted((Match(m, found) for m in visible if (found := _fit(m, reference))), key=distance)
+    return sorted((Match(m, found) for m in visible if (found := remembered_fit(m, reference))), key=distance)
 
 
 def topic_matches(it: Reading, reference: Node) -> list[Match]:

@@ -1,6 +1,7 @@
 """Whether a written name, such as p_n or Z(x), is an instance of a definition's left side."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import Meaning
@@ -84,16 +85,19 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
 
     def unify(mine: Node, theirs: Node, is_variable: bool) -> bool:
         nonlocal literals
-        if mine.is_letter and is_variable:
-            bindings[mine.text] = theirs
-            return True
-        theirs = theirs.bare
-        literals += 1
-        if (mine.op, mine.text, len(mine.args)) != (theirs.op, theirs.text, len(theirs.args)):
-            return False
-        return all(
-            unify(a, b, a.text in _indices(meaning)) for a, b in zip(mine.args, theirs.args, strict=True)
-        )
+        pending = [(mine, theirs, is_variable)]
+        while pending:
+            mine, theirs, is_variable = pending.pop()
+            if mine.is_letter and is_variable:
+                bindings[mine.text] = theirs
+                continue
+            theirs = theirs.bare
+            literals += 1
+            if (mine.op, mine.text, len(mine.args)) != (theirs.op, theirs.text, len(theirs.args)):
+                return False
+            pairs = zip(mine.args[::-1], theirs.args[::-1], strict=True)
+            pending += [(a, b, a.text in _indices(meaning)) for a, b in pairs]
+        return True
 
     if pattern.subs and not reference.subs:
         may_drop = all(
@@ -144,6 +148,9 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
             if not unify(mine, theirs, not is_tag and (not mine.text.isupper() or mine.text in "PQW")):
                 return None
     return Fit(bindings, extra_subs, ignored, misfit, literals)
+
+
+remembered_fit = lru_cache(maxsize=4096)(fit)  # its bindings may be nodes of an equal name in another place
 
 
 def _indices(meaning: Meaning) -> frozenset[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from checker.deciding.meaning.patterns import fit
+from checker.deciding.meaning.patterns import fit, remembered_fit
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.compare import Relation
 from checker.deciding.values.draws import Style
@@ -118,7 +118,7 @@ class Scope:
     def definitions(self, reference: Node) -> list[Meaning]:
         """The writer's definitions that fit a name, newest first."""
         meanings = self.visible(reference.text, self.topics[0])
-        return [meaning for meaning in meanings if not meaning.choice and fit(meaning, reference)]
+        return [meaning for meaning in meanings if not meaning.choice and remembered_fit(meaning, reference)]
 
     def visible(self, name: str, topic: Topic) -> list[Meaning]:
         """What the writer has said of a letter, newest first. A new topic takes its own letters back."""
@@ -173,7 +173,9 @@ class Scope:
             return bool(own[0].pattern.inputs) and (name != "p" or not reference.subs)
         if self.declares(name):
             return False
-        known = [m for topic in self.topics for m in topic.meanings.get(name, []) if fit(m, reference)]
+        known = [
+            m for topic in self.topics for m in topic.meanings.get(name, []) if remembered_fit(m, reference)
+        ]
         exact = [meaning for meaning in known if len(meaning.pattern.subs) == len(reference.subs)] or known
         if not exact:
             return name in _USUALLY_FUNCTIONS

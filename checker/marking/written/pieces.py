@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from math import prod
 
@@ -98,12 +98,16 @@ def _kind(node: Node) -> str:
 
 
 def _combined(row: Probe, operands: Sequence[Operand], kind: str) -> Values | None:
-    columns = [row.values_at(node) for node, _ in operands]
-    if None in columns:
-        return None
+    nodes, signs = zip(*operands, strict=True)
+    columns = tuple(map(row.values_at, nodes))
+    return None if None in columns else _combination(columns, signs, kind)
+
+
+@lru_cache(maxsize=8192)
+def _combination(columns: tuple[Values, ...], signs: tuple[int, ...], kind: str) -> Values:
     combined = []
-    for world in zip(*filter(None, columns), strict=True):
-        pairs = [(value, sign) for value, (_, sign) in zip(world, operands, strict=True)]
+    for world in zip(*columns, strict=True):
+        pairs = zip(world, signs, strict=True)
         if kind == "add":
             total = sum(value * sign for value, sign in pairs)
             combined.append(total if abs(total) > 1e-11 * max(map(abs, world)) else 0.0)
