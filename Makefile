@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 DEMO := build/demo
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 # The note holds mistakes on purpose, so `check` has to exit with 1.
 demo: $(VENV)/installed
@@ -24,6 +24,12 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# About 15 minutes, on a machine that does nothing else.
+bench: $(VENV)/installed-dev
+	$(INSTALL) ".[bench]"
+	for name in steps start_up growth code_answers beside_nbgrader full_answers large_class live_page; do \
+		$(BIN)/python benchmarks/$$name.py || exit; done
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

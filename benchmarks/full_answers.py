@@ -2,7 +2,8 @@
 
 `pytest exercises` runs in a fresh process, as a student starts it. The CPU time of one submission is that of
 a grader that has marked others before; each is respelled, so that no remembered mark can stand in for it.
-Rows that students have in common are read once, as in a real class.
+A step that students have in common is judged once. These submissions have more in common than a real class,
+so they are also timed with every step forgotten in between.
 """
 
 import os
@@ -18,7 +19,9 @@ from pathlib import Path
 import psutil
 from large_class import RESPELLINGS
 
-from checker.marking.course import load_course
+from checker.deciding.trying.trial import memory_of
+from checker.garbage import collect_rarely
+from checker.marking.course import Exercise, load_course
 from checker.marking.submission import mark_submission
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -61,6 +64,15 @@ def respelled(source: Path, number: int) -> dict[str, bytes]:
     return files
 
 
+def submission_seconds(exercises: tuple[Exercise, ...], number: int) -> float:
+    files, start = respelled(SOURCES[number % 2], number), cpu_seconds()
+    marks = mark_submission(exercises, files)
+    spent = cpu_seconds() - start
+    if short := [part for part, mark in marks.items() if mark.status != "correct"]:
+        raise SystemExit(f"Submission {number} lost marks in {short}")
+    return spent
+
+
 def main() -> None:
     exercises = load_course().exercises[:5]
     wall, cpu = zip(*(pytest_seconds([each.folder for each in exercises]) for _ in range(RUNS)), strict=True)
@@ -68,15 +80,16 @@ def main() -> None:
         f"pytest exercises: {statistics.median(wall):.2f} s, {statistics.median(cpu):.2f} s of CPU"
         f" (median of {RUNS})"
     )
-    times = []
-    for number in range(SUBMISSIONS + 1):
-        files, start = respelled(SOURCES[number % 2], number), cpu_seconds()
-        marks = mark_submission(exercises, files)
-        times.append(cpu_seconds() - start)
-        if short := [part for part, mark in marks.items() if mark.status != "correct"]:
-            raise SystemExit(f"Submission {number} lost marks in {short}")
-    print(f"the first submission: {times[0]:.2f} s of CPU")
-    print(f"a later submission: {statistics.median(times[1:]):.2f} s of CPU (median of {SUBMISSIONS})")
+    collect_rarely()  # as the grader does
+    print(f"the first submission: {submission_seconds(exercises, 0):.2f} s of CPU")
+    later, unshared = [], []
+    for number in range(1, SUBMISSIONS + 1):
+        later.append(submission_seconds(exercises, number))
+    for number in range(SUBMISSIONS + 1, 2 * SUBMISSIONS + 1):
+        memory_of.cache_clear()
+        unshared.append(submission_seconds(exercises, number))
+    for title, times in (("a later submission", later), ("with no step remembered", unshared)):
+        print(f"{title}: {statistics.median(times):.2f} s of CPU (median of {SUBMISSIONS})")
 
 
 if __name__ == "__main__":

@@ -1,18 +1,13 @@
-"""Times the checking of steps, beside Math-Verify: `pip install -e '.[bench]'; python benchmarks/steps.py`.
+"""Times the checking of steps, beside Math-Verify: `python benchmarks/steps.py`.
 
 All times are CPU times. Each pair is timed once, after both tools have warmed up on another, because both
 keep caches that a second run would find full.
 """
 
-import resource
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from statistics import mean, median
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from math_verify import parse, verify
@@ -22,7 +17,6 @@ from checker.findings import Step
 from checker.reading.passage import Passage
 
 T = TypeVar("T")
-STARTS = 7
 
 # An expression, one that equals it, and one that a slip has made differ. None needs a definition.
 ALGEBRA = [
@@ -112,53 +106,6 @@ def fixes_and_proofs() -> None:
     print(f"of {len(rows)}: {fixed} given a fix, {proved} proved; with proof, median {1000 * middle:.1f} ms")
 
 
-def process_seconds(*command: str | Path) -> float:
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = spent()
-    subprocess.run(command, check=True, capture_output=True)
-    return spent() - before
-
-
-def start_up() -> None:
-    with TemporaryDirectory() as folder:
-        note = Path(folder, "note.md")
-        note.write_text("$(a+b)^2=a^2+2ab+b^2$\n", "utf-8")
-        check = (Path(sys.executable).with_name("stepcheck"), "check", "--no-prove", note)
-        runs = [
-            (process_seconds(*check), process_seconds(sys.executable, "-c", "import numpy"))
-            for _ in range(STARTS)
-        ]
-    command, numpy = map(median, zip(*runs, strict=True))
-    print(f"one line, --no-prove {command:.2f} s, importing numpy {numpy:.2f} s: {command / numpy:.1f} times")
-
-
-def one_chain(rows: int) -> str:
-    """Rows that all differ, so that no cache helps. Every tenth has a wrong sign."""
-    lines = (rf"&= (x+{n})^2 {'-+'[n % 10 == 0]} {2 * n}x - {n * n} \\" for n in range(1, rows + 1))
-    return "$$\\begin{aligned} x^2 " + "\n".join(lines) + "\\end{aligned}$$"
-
-
-def many_formulas(count: int) -> str:
-    formula = r"$$\nabla_w\sum_i {n}\log(1+e^{{w\cdot x_i}})=\sum_i {n}\sigma({sign}w\cdot x_i)x_i$$"
-    lines = (formula.format(n=n + 1, sign="-" * (n % 10 == 0)) for n in range(1, count + 1))
-    return "\n\nIn logistic regression:\n".join(lines)
-
-
-def scaling() -> None:
-    for title, text, size in (
-        ("rows of one chain", one_chain, 50),
-        ("formulas in a file", many_formulas, 50),
-    ):
-        if [step.verdict for step in checked(text(size))] != (["right"] * 9 + ["wrong"]) * (size // 10):
-            raise SystemExit(f"Expected every tenth of the {title} to be wrong, and no other")
-        runs = [[timed(partial(checked, text(n)))[1] for n in (size, 10 * size)] for _ in range(3)]
-        small, large = map(median, zip(*runs, strict=True))
-        print(f"{size} {title} {small:.2f} s, {10 * size} {large:.2f} s: {large / small:.1f} times")
-
-
 if __name__ == "__main__":
-    for measure in (pairs, fixes_and_proofs, start_up, scaling):
-        measure()
+    pairs()
+    fixes_and_proofs()

@@ -12,6 +12,7 @@ from checker.app.grade import course_option, grade, gradescope
 from checker.app.options import lang_option, refuse
 from checker.app.serve import serve
 from checker.findings import FindingError
+from checker.garbage import collect_rarely
 from reports import message
 
 
@@ -22,6 +23,7 @@ def main() -> None:
 
     In a workspace, `stepcheck serve` or `pytest exercises` checks your answers.
     """
+    collect_rarely()
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal has σ or 梯度

@@ -15,9 +15,11 @@ from checker.app.console import coloured, printable
 from checker.app.options import default_language, write_page
 from checker.app.workspace import Handed, read_answers, read_workspace
 from checker.findings import Finding, FindingError
+from checker.garbage import collect_rarely
 from checker.marking.course import Exercise, exercise_folders, load_exercise, outline, refuse_repeated_names
 from checker.marking.marks import Mark
 from checker.marking.submission import mark_submission
+from checker.sandbox.launch import start_ahead
 from pytest_stepcheck import holds_exercises, is_exercise
 from reports import LANGUAGES, message, worded
 from reports.messages import next_hint_level
@@ -59,6 +61,8 @@ class ExerciseFolder(pytest.Directory):
         """The selected parts are marked together, on the first one's turn."""
         parts = (item for item in self.session.items if isinstance(item, PartTest))
         selected = [part.name for part in parts if part.folder.path == self.path]
+        collect_rarely()
+        start_ahead()
         marks = mark_submission(self.course, self.handed.files, selected, shrink=True)
         for part_id, mark in marks.items():
             if mark.file:

@@ -1,6 +1,5 @@
 """Marks submissions in a process of its own, whose death costs no more than the one in hand."""
 
-import gc
 import json
 import os
 import pickle
@@ -15,6 +14,7 @@ import msgspec
 
 from checker.classroom.assignment import Assignment
 from checker.classroom.review import review_groups
+from checker.garbage import collect_rarely
 from checker.marking.code import CodePart, isolation
 from checker.marking.marks import Mark
 from checker.marking.submission import mark_submission
@@ -104,7 +104,7 @@ class Worker:
 def serve() -> None:
     """The worker's end. It leaves when the judge closes the pipe or dies."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # lets the sandbox clear up
-    gc.set_threshold(50_000)  # at Python's 700, a sixth of the time goes on searching the marker's caches
+    collect_rarely()
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a print in a course's reference must not end up in a reply
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError, KeyboardInterrupt), replies:

@@ -169,6 +169,13 @@ class _Server:
 _idle: defaultdict[int, list[_Server]] = defaultdict(list)
 
 
+def start_ahead() -> None:
+    """Let a server load numpy on another core while the caller does other work."""
+    if FORKS and not _idle[os.getpid()]:
+        with suppress(OSError):  # the first job will meet the same fault, and report it
+            _idle[os.getpid()].append(_Server())
+
+
 def _take_server() -> _Server:
     while True:
         try:

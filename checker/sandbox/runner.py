@@ -63,7 +63,7 @@ class _Session(MetaPathFinder, Loader):
     def __init__(self, job: Job, folder: Path) -> None:
         self.job = job
         self.program = job.program
-        self.scratch = str(folder / SCRATCH)
+        self.scratch = folder / SCRATCH
         self.files: set[str] = set()
         self.replies = (folder / REPLIES).open("ab", buffering=0)
         self.prints = (folder / PRINTS).open("a+b", buffering=0)
@@ -86,7 +86,7 @@ class _Session(MetaPathFinder, Loader):
             if self.print_count():
                 self.prints.truncate(0)
             reply = self.call(function, arguments)
-            if self.print_count() > self.job.output_bytes or len(os.listdir(self.scratch)) > SCRATCH_FILES:
+            if self.print_count() > self.job.output_bytes or len([*self.scratch.iterdir()]) > SCRATCH_FILES:
                 return  # the judge sees why; going on would make the mark depend on when it looks
             self.send(reply)
             if isinstance(reply, Raised):

@@ -72,7 +72,7 @@ class Scope:
         meanings = (meaning for meanings in self.meanings.values() for meaning in meanings)
         said = tuple((m.pattern, m.bodies, m.choice, m.section, m.topic, m.serial) for m in meanings)
         tables = (tuple(table.items()) for table in (self.domains, self.shapes, self.flows, self.allowed))
-        lists = map(tuple, (self.topics, self.guards, self.contexts))
+        lists = tuple(self.topics), tuple(self.guards), tuple(self.contexts)
         budget = self.budget, self.budget.left, self.budget.paid
         return self.frozen, self.section, self.extended, said, *tables, *lists, budget
 

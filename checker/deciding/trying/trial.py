@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
-from typing import Any
 
 from flint import ctx
 
@@ -44,6 +43,12 @@ class _Candidate:
     has_sound_parent: bool = field(default=False, compare=False)
 
 
+@dataclass
+class _Memory:
+    outcome: Outcome | None = None
+    budget: tuple[int, frozenset[object]] = 0, frozenset()  # as the trial left it
+
+
 def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int | None = None) -> Outcome:
     """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
     how = claim, use_conditions, oddity or MAX_ODDITY
@@ -53,17 +58,19 @@ def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int |
 
 def _recalled(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
     """In an exercise a step comes again: from a classmate, or each time that an answer is edited."""
-    slot = remembered(scope.snapshot(), claim, use_conditions, most_odd)
-    if not slot or not all(one.witness.world.may_be_shared for one in slot[0].rivals if one.witness):
-        slot[:] = _tried(scope, claim, use_conditions, most_odd), scope.budget.left, scope.budget.paid
-    outcome, scope.budget.left, scope.budget.paid = slot
-    return outcome
+    memory, budget = memory_of(scope.snapshot(), claim, use_conditions, most_odd), scope.budget
+    known = memory.outcome
+    if known and all(rival.witness.world.may_be_shared for rival in known.rivals if rival.witness):
+        budget.left, budget.paid = memory.budget
+        return known
+    memory.outcome = _tried(scope, claim, use_conditions, most_odd)
+    memory.budget = budget.left, budget.paid
+    return memory.outcome
 
 
 @lru_cache(maxsize=2048)
-def remembered(*question: object) -> list[Any]:
-    """A place for the outcome, and for the state in which it left the budget."""
-    return []
+def memory_of(*question: object) -> _Memory:
+    return _Memory()
 
 
 def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
