@@ -190,8 +190,8 @@ class OperandParser(BracketParser):
             return True
         if power is not None and power.bare.op != "num" and power.op != "group":
             return False  # p^y(1-p)
-        if self._recurs(node.text):
-            return False  # p(1-p)
+        if self._recurs(node.text) or (node.text == "P" and node.subs and inside.startswith("S")):
+            return False  # p(1-p), or P_w(Σ…) with the arguments of P_w left out
         is_word = node.text.startswith(r"\mathrm") and self.touches()
         is_sure = bool(primes) or is_word or node.text in _EXPECTATIONS or self._holds_lone_name(inside)
         return is_sure or self.is_function(node)

@@ -26,6 +26,8 @@ def starts_flow(scope: Scope, left: Node, right: Node, anew: bool = False) -> bo
     name, time = as_reference(left.args[0]), left.args[1]
     if name is None or name.subs or time not in (ref("t"), ref("x")) or time.text == name.text:
         return False
+    if scope.definitions(time):  # a substitution, as in t = e^{-z}
+        return False
     is_the_topics = time != ref("t") and has_meaning(usual_reading(scope, name), name)
     is_undefined = not (name.text in scope.flows or scope.definitions(name) or is_the_topics)
     if not (name.text in right.names() if anew else is_undefined):
