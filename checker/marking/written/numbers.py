@@ -140,6 +140,7 @@ def _closest(claims: Sequence[tuple[int, Stated]]) -> list[Stated]:
     """All that is stated under the closest spelling. Of P_0(1|a) and then P_1(1|a), that is the later."""
     if not claims:
         return []
+    claims = [claim for claim in claims if not claim[1].is_outdated] or claims
     _, best = min(reversed(claims), key=lambda claim: claim[0])
     mine = [one for _, one in claims if not set(one.names).isdisjoint(best.names)]
     return [one for one in mine if one.links or not one.is_whole] or mine
@@ -150,7 +151,9 @@ def _only_number(spare: Sequence[Stated], truths: Sequence[float]) -> list[State
     numbers = [one for one in spare if truths[0] % 1 == 0 or not one.is_whole or len(spare) == 1]
     chosen = [one for one in numbers if one.is_bare] or numbers
     agreement = _agreement(chosen, truths)
-    is_clear = "yes" not in agreement or len(agreement) == 1 or any(one.is_alternative for one in chosen)
+    is_list = all(one.is_bare and not re.search(r"[^\W\d]", one.chain.before) for one in spare)
+    is_choice = is_list or any(one.is_alternative for one in chosen)
+    is_clear = "yes" not in agreement or len(agreement) == 1 or is_choice
     return chosen if is_clear else []
 
 

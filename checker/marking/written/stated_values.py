@@ -14,6 +14,7 @@ from checker.marking.answer import Answer
 from checker.marking.written.amounts import Amount, amount_of
 from checker.marking.written.value_names import Name, name_in
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
+from checker.reading.cues import last_sentence
 from checker.reading.nesting import depths
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
@@ -22,6 +23,8 @@ from checker.reading.tree import Node
 _EQUALS = ("=", "≈", ":=", "≡", "←")
 _ALTERNATIVE = re.compile(r"(?:\bor|\bmaybe|\bperhaps|或者?是?|还是)\W*$")
 _CONCLUSION = re.compile(r"(?i)\b(?:so|thus|hence|therefore|answers?)\b|所以|因此|于是|故|答案")
+_EARLIER = re.compile(r"(?i)\b(?:before|initially|at first|old)\b|(?:更新|迭代)前|之前|原来|初始")
+_ARRAY = re.compile(r"\$*\s*\\begin\{(array|tabular)\}\{[^{}]*\}(.*?)\\end\{\1\}\s*\$*", re.DOTALL)
 _CELL_BORDER = re.compile(r"\$[^$]*\$|\([^()]*\)|\\\||(\|)")
 # Not 1,000, nor a list such as 0,1,1.
 _DECIMAL_COMMA = re.compile(r"(?<![\d_^])(?<!\d,)(?:0,|\d++\{,\}|\d++,(?=\d{4}))\d++(?!,\d)")
@@ -48,11 +51,16 @@ class Stated:
 
     @property
     def is_alternative(self) -> bool:
-        return bool(_ALTERNATIVE.search(self.chain.before))
+        return offers_choice(self.chain.before)
 
     @property
     def is_conclusion(self) -> bool:
         return bool(_CONCLUSION.search(self.chain.before))
+
+    @property
+    def is_outdated(self) -> bool:
+        """As in "Before the step, P(1|a) = 0.5"."""
+        return bool(_EARLIER.search(last_sentence(self.chain.before.rpartition("\n")[2])))
 
     @cached_property
     def column(self) -> int | None:
@@ -76,9 +84,16 @@ class Stated:
         return passage.cell or 0, *passage.position(self._start)
 
 
+def offers_choice(before: str) -> bool:
+    return bool(_ALTERNATIVE.search(before))
+
+
 def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
     scope = scope.copy()
-    passages = [replace(passage, text=_with_points(passage.text)) for passage in answer.passages]
+    passages = [
+        replace(passage, text=_with_points(_ARRAY.sub(_as_table, passage.text)))
+        for passage in answer.passages
+    ]
     chains = [item for chain in (*read_chains(passages), *bare_chains(passages)) for item in _listed(chain)]
     found = [stated for chain in chains for run in _equalities(chain) for stated in _read(scope, run)]
     found.sort(key=lambda stated: stated.place)
@@ -88,6 +103,16 @@ def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
         if stated.is_bare and _goes_with(before, stated):
             stated.names = before.names
     return found
+
+
+def _as_table(array: re.Match[str]) -> str:
+    """A LaTeX table in Markdown. An array of equations stays as it is."""
+    if "=" in array[2] or "&" not in array[2]:
+        return array[0]
+    rows = (row.split("&") for row in re.sub(r"\\hline|\$", "", array[2]).split("\\\\") if row.strip())
+    return "\n".join(
+        "| " + " | ".join(f"${cell.strip()}$" if cell.strip() else "" for cell in row) + " |" for row in rows
+    )
 
 
 def _with_points(text: str) -> str:
@@ -224,6 +249,12 @@ def _goes_with(before: Stated, stated: Stated) -> bool:
     return before.place[:2] == stated.place[:2] or is_left_open
 
 
+def _numbers_the_columns(cells: Sequence[Stated]) -> bool:
+    """A first row such as i, 1, 2, 3."""
+    values = [[amount.value for amount in one.amounts] for one in cells[1:]]
+    return len(values) > 1 and not cells[0].amounts and values == [[n + 1] for n in range(len(values))]
+
+
 def _name_cells(found: Sequence[Stated]) -> None:
     """A number in a table is named by the label of its row, the heading of its column, or both."""
     headings: dict[int | None, Name] = {}
@@ -231,8 +262,12 @@ def _name_cells(found: Sequence[Stated]) -> None:
     for (cell, line), row in groupby((one for one in found if one.column), key=lambda one: one.place[:2]):
         if cell != previous[0] or line - previous[1] > 2:
             headings = {}
-        previous, label = (cell, line), None
-        for stated in row:
+        previous, label, cells = (cell, line), None, list(row)
+        if not headings and _numbers_the_columns(cells):
+            for stated in cells[1:]:
+                headings[stated.column] = _NO_NAME.with_mark(f"{stated.amounts.pop().value:g}")
+            continue
+        for stated in cells:
             heading = headings.get(stated.column)
             if stated.names:
                 label = label or stated.names[0]
