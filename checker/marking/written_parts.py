@@ -34,6 +34,7 @@ class SymbolicPart(WrittenPart, kw_only=True, frozen=True):
     without: tuple[str, ...] = ()
     max_size: Annotated[int, Meta(gt=0)] | None = None
     plainly: Literal["> 0", ">= 0", "< 0", "<= 0"] | None = None
+    any_letter: str | None = None
     mistakes: tuple[WrongResult, ...] = ()
 
     @property

@@ -87,6 +87,9 @@ def _symbolic_checks(setting: Setting, part: FormulaPart | DerivationPart) -> It
     yield "without"
     for symbol in set(part.without) - OPERATIONS.keys():
         _symbol(setting, symbol)
+    yield "any_letter"
+    if part.any_letter:
+        _symbol(setting, part.any_letter)
     yield "mistakes"
     for mistake in part.mistakes:
         for result in each(mistake.result):

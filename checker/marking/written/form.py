@@ -44,7 +44,7 @@ def flaw(setting: Setting, part: SymbolicPart, row: Probe) -> Finding | None:
         if (word := operation(node)) and word in part.without and id(node) not in renamed:
             return Finding(f"form_has_{word}")
     banned = [setting.read(symbol) for symbol in part.without if symbol not in OPERATIONS]
-    for symbol in _symbols(row, nodes):
+    for symbol in symbols(row, nodes):
         is_allowed = part.using is None or _is_among(row, symbol, allowed, leniently=True)
         if not is_allowed or _is_among(row, symbol, banned):
             return Finding("form_has_symbol", {"symbol": latex(symbol.with_slots(inputs=(), given=()))})
@@ -63,7 +63,7 @@ def _other_names(setting: Setting, row: Probe, allowed: Sequence[Node]) -> Itera
             yield node
 
 
-def _symbols(row: Probe, nodes: Sequence[Node]) -> list[Node]:
+def symbols(row: Probe, nodes: Sequence[Node]) -> list[Node]:
     """The names in a row, other than indices, constants and the student's own."""
     indices = {letter for node in nodes if node.op == "big" for letter in bound_names(node)}
     indices |= row.reading.indices | row.reading.topic.variables.keys()

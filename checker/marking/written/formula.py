@@ -12,6 +12,7 @@ from checker.marking.written.form import flaw, size
 from checker.marking.written.mistakes import named_mistakes
 from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
 from checker.marking.written.probe import Probe
+from checker.marking.written.stated_values import offers_choice
 from checker.marking.written.work import EQUALS, Line, Work
 from checker.marking.written_parts import FormulaPart
 
@@ -51,7 +52,11 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
     if not offer.line.links or (outcome.kind != "holds" and "wrong" not in offer.line.verdicts):
         work.show(offer.line, offer.row, claim, outcome)
     is_right = outcome.kind == "holds" and not offer.flaw
-    if any(_is_right(work, other) != is_right for other in _rivals(offer, offers, is_right)):
+    if differing := [
+        other for other in _rivals(offer, offers, is_right) if _is_right(work, other) != is_right
+    ]:
+        if any(offers_choice(one.line.chain.before) for one in (offer, *differing)):
+            return earned(part, 0, Finding("formulas_differ")), None
         return in_doubt(part, Finding("formulas_differ")), None
     if is_right:
         return earned(part, 1, Finding("formula_right")), offer.row
@@ -115,7 +120,7 @@ def _rivals(offer: _Offer, offers: Sequence[_Offer], is_right: bool) -> list[_Of
         return [
             other
             for other in others
-            if other.is_named and (is_right or (is_remark and other.line.chain.formula.style == "display"))
+            if other.is_named and (is_right or (is_remark and other.line.is_displayed))
         ]
     if not is_right:
         return others
@@ -125,5 +130,5 @@ def _rivals(offer: _Offer, offers: Sequence[_Offer], is_right: bool) -> list[_Of
         if not other.line.chain.rows[1:]
         and not offer.line.chain.rows[1:]
         and 2 * size(other.row) > size(offer.row)
-        if other.line.chain.formula.style == "display" or not other.line.chain.formula.before.strip()
+        if other.line.is_displayed or not other.line.chain.formula.before.strip()
     ]

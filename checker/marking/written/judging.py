@@ -78,7 +78,7 @@ def _name_equated(scope: Scope, chain: Chain) -> Node | None:
 def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence[Chain]) -> bool:
     """Define the last chain's name beforehand, if the engine would not take that chain for its definition.
 
-    The topic may know the name though the statement does not (t, or L_i beside L), or it is used before.
+    The topic may know the name though the statement does not (t, or H_i beside H), or it is used before.
     """
     kind, body = standing(scope, name), read_row(scope, chains[-1].rows[1])
     earlier = (token.text for chain in chains[:-1] for row in chain.rows for token in row.tokens)
@@ -88,7 +88,7 @@ def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence
         return False
     if name.text in fixed:
         stem = Probe(scope, scope, name.with_slots(subs=())).tensor
-        if kind != "instance" or not name.subs or name.given or stem is None or stem.rank:
+        if kind != "instance" or not name.subs or name.given or stem is None or stem.rank == len(name.subs):
             return False
     scope.define(name, body.trees)
     return True

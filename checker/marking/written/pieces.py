@@ -212,8 +212,9 @@ def _choices(row: Probe, node: Node, kind: str) -> Iterator[Piece]:
 
 
 def summands(row: Probe) -> set[Key]:
-    """The values of a row and of its terms."""
+    """The values of a row, of its terms, and of what a sum among them adds up."""
     nodes = [row.tree, *(term for term, _ in _operands(row, row.tree, "add"))]
+    nodes += [node.args[-1] for node in nodes if node.op == "big"]
     return {
         up_to_factor(values) for values in map(row.values_at, nodes) if values and not is_constant(values)
     }

@@ -1,9 +1,9 @@
 """Which rows of a derivation lead from its start, and whether one of them is the end that was asked for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -54,8 +54,11 @@ def _by_difference(work: Work, start: Node, goal: Node) -> Route | None:
     ends = [work.setting.probe(start), work.setting.probe(goal)]
     for line in work.lines:
         head, last = line.rows[0], line.rows[-1]
-        if head and last and head.tree.op == "add" and last.tree == number(0) and set(line.signs) == {"="}:
-            terms = [work.probe(term.args[0] if term.op == "neg" else term) for term in head.tree.args]
+        if head and last and last.tree == number(0) and set(line.signs) == {"="}:
+            gap = head.definition(head.tree) or head.tree
+            terms = [
+                work.probe(term.args[0] if term.op == "neg" else term) for term in gap.args if gap.op == "add"
+            ]
             if len(terms) == 2 and all(any(is_written_alike(term, end) for term in terms) for end in ends):
                 return Route([line], line.read_rows, [head, *ends], last, None, last.tree)
     return None
@@ -69,10 +72,10 @@ def _from_expression(
     lines = [line for line in work.lines if any(row and row.key in reached for row in line.rows)]
     # A lone expression in a sentence can be a conclusion, but not before the calculation is done.
     done = max((place for place, line in enumerate(lines) if line.links), default=0)
-    lines = [line for place, line in enumerate(lines) if line.links or place >= done]
+    lines = [line for place, line in enumerate(lines) if line.links or place >= done or line.is_displayed]
     rows = [row for line in lines for row in line.rows if row and (row.key in reached or not row.key)]
     has_slip = any("wrong" in line.verdicts for line in work.lines)
-    goals = [goal, *_definitions(work, goal), *map(work.probe, learnt.results)] if goal else []
+    goals = [goal, *definitions(work, goal), *map(work.probe, learnt.results)] if goal else []
 
     def shortfall(row: Probe) -> Finding | None:
         if part.states_form and (found := flaw(work.setting, part, row)):
@@ -90,12 +93,41 @@ def _from_expression(
     if goal is None and not start.is_constant:  # "so the gradient is 0 at the optimum"
         ends = [row for row in ends if not row.is_constant]
     last = next((row for row in reversed(ends) if not shortfall(row)), ends[-1] if ends else None)
+    if last and shortfall(last):
+        finished = (row for row in _rewritten_by_asides(work, last) if row.key == start.key)
+        last = next((row for row in finished if not shortfall(row) and goal is None), last)
     missing = shortfall(last) if last else Finding("goal_not_reached")
-    starts = [start, *_definitions(work, start), *([goal, *_definitions(work, goal)] if goal else [])]
+    starts = [start, *definitions(work, start), *([goal, *definitions(work, goal)] if goal else [])]
     return Route(lines, rows, starts, last, missing, (goal or start).tree)
 
 
-def _definitions(work: Work, name: Probe) -> list[Probe]:
+def _rewritten_by_asides(work: Work, row: Probe) -> Iterator[Probe]:
+    """The row with a side calculation put into it, as "and a - a² = a(1-a) > 0" asks of a reader."""
+    tree = row.tree
+    for line in work.lines:
+        count = len(list(takewhile(("=", "right").__eq__, zip(line.signs, line.verdicts, strict=True))))
+        head, result = line.rows[0], line.rows[count]
+        if count and head and result and (changed := _replaced(tree, head.tree.bare, result.tree)) != tree:
+            yield work.probe(tree := changed)
+
+
+def _replaced(tree: Node, old: Node, new: Node) -> Node:
+    """`old` may also be some neighbouring factors of a product."""
+    bracket = Node("group", "(", (new,))
+
+    def rule(node: Node) -> Node | None:
+        if node == old:
+            return bracket
+        for start in range(len(node.args)) if node.op == old.op == "mul" else ():
+            if node.args[start : (stop := start + len(old.args))] == old.args:
+                gaps = node.text[:start] + node.text[stop - 1 :]
+                return Node("mul", gaps, (*node.args[:start], bracket, *node.args[stop:]))
+        return None
+
+    return tree.rewritten(rule)
+
+
+def definitions(work: Work, name: Probe) -> list[Probe]:
     """What the statement says that a name is."""
     meanings = work.setting.scope.definitions(name.tree) if name.tree.op == "ref" else []
     return [work.setting.probe(meaning.bodies[0]) for meaning in meanings]

@@ -21,6 +21,7 @@ from checker.marking.written.pieces import has_derivative
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
+from checker.reading.cues import refers_back
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
@@ -29,6 +30,9 @@ from checker.topics.meanings import Meaning
 
 EQUALS = ("=", "≡", ":=", "=:")
 _REMARK_SIZE = 4  # a longer side is a formula that was worked out, not a case
+_IS_EQUAL = re.compile(
+    r"(?i)(?:\b(?:this|that|which|it) (?:is|equals|becomes)(?: equal to)?|(?:[它式就这]|[，。]\s*)等于)\W*$"
+)
 DOUBTS = frozenset(("unread", "undecided"))
 
 
@@ -91,10 +95,14 @@ class Line:
         return [verdict_of(link)[0] for link in self.links]
 
     @property
+    def is_displayed(self) -> bool:
+        return self.chain.formula.style == "display"
+
+    @property
     def is_in_sentence(self) -> bool:
         formula = self.chain.formula
         around = formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
-        return formula.style != "display" and bool(re.search(r"\w", around))
+        return not self.is_displayed and bool(re.search(r"\w", around))
 
     @property
     def is_doubtful(self) -> bool:
@@ -109,7 +117,7 @@ class Work:
     ) -> None:
         self.setting, self.answer, self.reading = setting, answer, reading
         self.subject = setting.read(subject)
-        chains = read_chains(answer.passages)
+        chains = _as_meant(read_chains(answer.passages))
         if reading.respell:
             chains = list(reading.respell(chains))
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
@@ -212,6 +220,22 @@ class Work:
             for number, line in enumerate(self.lines)
             for place, link in enumerate(line.links)
         ]
+
+
+def _as_meant(chains: list[Chain]) -> list[Chain]:
+    """Without a closing "= RHS", and with an = between displays that only words such as "this is" join."""
+    found: list[Chain] = []
+    for chain in chains:
+        last = chain.rows[-1].tokens
+        if chain.rows[2:] and len(last) == 1 and refers_back(last[0].text):
+            chain.rows.pop()
+        head, before = chain.rows[0], found[-1].rows[-1].formula if found else None
+        is_between = before and before is not head.formula and before.style == head.formula.style == "display"
+        if is_between and head.tokens and not chain.rows[1:] and _IS_EQUAL.search(chain.before):
+            found[-1].rows.append(as_step(head))
+        else:
+            found.append(chain)
+    return found
 
 
 def _restates(setting: Setting, scope: Scope, meaning: Meaning) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from checker.deciding.judging.statements import Given
 from checker.deciding.meaning.patterns import as_reference
-from checker.marking.written.form import flaw, operation
+from checker.marking.written.form import flaw, operation, size
 from checker.marking.written.pieces import (
     Key,
     Piece,
@@ -17,7 +17,7 @@ from checker.marking.written.pieces import (
     summands,
 )
 from checker.marking.written.probe import Probe, rounded, up_to_factor
-from checker.marking.written.routes import Route
+from checker.marking.written.routes import Route, definitions
 from checker.marking.written.work import Line, Work
 from checker.marking.written_parts import DerivationPart
 from checker.reading.tree import Node
@@ -34,10 +34,13 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     found = _working_in(rows, ends, waypoints)
     if found == "shown" and _jumps_first(route):
         found = "unknown"
-    if found == "shown" or _substitutes(work, route, rows, ends):
+    elif found == "unknown" and _only_respells(part, work, route):
+        found = "none"
+    if found == "shown" or _substitutes(work, route, rows, ends) or _fills_in(work, route):
         return "shown"
     differentiates = has_derivative(route.starts[0], route.starts[0].tree)
-    if differentiates and found == "unknown":
+    inner = (row for row in rows if has_derivative(row, row.tree) and row.tree.op == "big")
+    if differentiates and (found == "unknown" or any(inner)):
         # The function may be written out on a line of its own, and then differentiated.
         function = route.starts[0].values_at(route.starts[0].tree.args[0]) or ()
         restated = [row for row in _rows(work.lines) if row.key == rounded(function)]
@@ -58,6 +61,7 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
         *_feeding(asides, written),
         *_feeding(akin, implied),
         *(line for line in slopes if line.links[1:]),
+        *(line for line in asides if differentiates and _is_other_slope(line, route.starts[0])),
     ]
     applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
     if _working_in([*_rows(used), *applied], ends, waypoints) == "shown":
@@ -67,6 +71,8 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     slopes_wanted = [point for point in waypoints if has_derivative(point, point.tree)]
     if _working_in(_rows(implicit), ends, slopes_wanted) == "shown":
         return "shown"
+    if any(_differentiates_a_line(work, line, route.starts[0]) for line in implicit):
+        return "shown"
     letters = {
         piece.key
         for row in main
@@ -74,7 +80,10 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
         if piece.nodes[0].is_letter and not piece.chosen_from
     }
     perhaps = _rows([*_feeding(asides, implied - letters), *slopes])
-    return found if _working_in(perhaps, ends, waypoints) == "none" else "unknown"
+    beside = _working_in(perhaps, ends, waypoints)
+    if beside == "shown" and found == "unknown" and not _jumps_first(route):
+        return "shown"  # the main rows write the start out, and the idea stands beside them
+    return found if beside == "none" else "unknown"
 
 
 def _without_detours(part: DerivationPart, work: Work, route: Route) -> list[Probe]:
@@ -106,6 +115,31 @@ def _jumps_first(route: Route) -> bool:
     head, _, *rest = chains[0]
     returns = (has_derivative(row, row.tree) or is_written_alike(row, route.starts[0]) for row in rest)
     return is_written_alike(head, route.starts[0]) and not any(returns)
+
+
+def _only_respells(part: DerivationPart, work: Work, route: Route) -> bool:
+    """Whether the first step lands on a finished result, which the later rows then hardly shorten."""
+    rows = [row for row in route.rows if not is_written_alike(row, route.starts[0])]
+    if (
+        not (part.states_form and rows and route.last)
+        or part.goal
+        or any(flaw(work.setting, part, row) for row in rows)
+    ):
+        return False
+    return rows[0] is not route.rows[0] and size(rows[0]) <= size(route.last) + 1
+
+
+def _fills_in(work: Work, route: Route) -> bool:
+    """Whether a name in the start that stands for a derivative is worked out, and the result follows."""
+    start = route.starts[0]
+    names = [name for name in _outer_names(start.tree) if name != start.tree]
+    bodies = [body for name in names for body in definitions(work, work.setting.probe(name))]
+    wanted = {body.key for body in bodies if has_derivative(body, body.tree)}
+    stated = _rows([line for line in work.lines if set(line.verdicts) == {"right"}])
+    return not route.shortfall and any(
+        row.key in wanted and row.tree.op in ("big", "mul") and not has_derivative(row, row.tree)
+        for row in stated
+    )
 
 
 def _substitutes(work: Work, route: Route, rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
@@ -194,7 +228,8 @@ def _meets(piece: Piece, waypoint: Piece, rows: Sequence[Probe], written: Sequen
         return piece.looks_like(waypoint) and not is_copied
     # A derivative must have been worked out: it is differentiated again, or equated with one.
     derivatives = {up_to_factor(row.values) for row in rows if row.values and has_derivative(row, row.tree)}
-    return piece.is_differentiated or (piece.nodes[0] is piece.row.tree and piece.key in derivatives)
+    is_again = piece.is_differentiated and piece.nodes[0].op != "ref"  # σ′ only names a derivative
+    return is_again or (piece.nodes[0] is piece.row.tree and piece.key in derivatives)
 
 
 def _is_calculation(line: Line, must_differentiate: bool) -> bool:
@@ -212,6 +247,34 @@ def _is_calculation(line: Line, must_differentiate: bool) -> bool:
 def _holds(line: Line, start: Probe) -> bool:
     found = (piece for row in line.read_rows for piece in pieces(row) if piece.has_derivative)
     return any(rounded(piece.values) == start.key for piece in found)
+
+
+def _is_other_slope(line: Line, start: Probe) -> bool:
+    """The start's function is differentiated by another variable, or along a line."""
+    head, function = line.read_rows[0], start.tree.args[0]
+    return (
+        function.op == "ref"
+        and has_derivative(head, head.tree)
+        and function.text in head.tree.names()
+        and not _holds(line, start)
+    )
+
+
+def _differentiates_a_line(work: Work, line: Line, start: Probe) -> bool:
+    """Whether it is the derivative of another equation that the start's function satisfies."""
+    function = start.tree.args[0]
+    heads = (
+        one.read_rows[0].tree for one in work.lines if one is not line and set(one.verdicts) == {"right"}
+    )
+    return (
+        start.tree.op == "derivative"
+        and any(line.read_rows[0].values or ())
+        and any(
+            work.probe(start.tree.with_args(head, *start.tree.args[1:])).key == line.read_rows[0].key
+            for head in heads
+            if head.op != "ref" and function.text in head.names()
+        )
+    )
 
 
 def _differentiates_one_of(line: Line, keys: set[Key]) -> bool:
