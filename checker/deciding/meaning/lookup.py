@@ -11,7 +11,10 @@ from checker.topics.meanings import Meaning, Topic
 
 class Match(NamedTuple):
     meaning: Meaning
-    fit: Fit
+    fit: Fit  # remembered, and so perhaps of an equal name in another place
+
+
+_fit = lru_cache(maxsize=4096)(fit)
 
 
 def own_matches(it: Reading, reference: Node) -> list[Match]:
@@ -27,7 +30,7 @@ def own_matches(it: Reading, reference: Node) -> list[Match]:
     visible = (
         meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding
     )
-    return sorted((Match(m, found) for m in visible if (found := fit(m, reference))), key=distance)
+    return sorted((Match(m, found) for m in visible if (found := _fit(m, reference))), key=distance)
 
 
 def topic_matches(it: Reading, reference: Node) -> list[Match]:
