@@ -138,9 +138,11 @@ def _expectations(reference: Node, reading: Chooser) -> Node | None:
     ):
         return ref("E", (reference.with_slots(inputs=()),), reference.inputs)  # p(f), as Berger writes it
     accented = reference.text in (r"\bar{E}", r"\tilde{E}", r"\hat{E}")
-    drawn = [sub.args[1] for sub in reference.subs if sub.op == "rel" and sub.text == "∼"]
-    if reference.text == "E" and drawn and "x" in reference.args[0].names():  # E_{x∼P̃, y∼P_w}
-        reference = reference.with_slots(subs=(drawn[-1],))
+    drawn = [sub.args for sub in reference.subs if sub.op == "rel" and sub.text == "∼"]
+    if reference.text == "E" and drawn and "x" in drawn[0][0].names():
+        if drawn[1:] and drawn[0][1].text not in _EMPIRICAL:  # only E_{x∼P̃, y∼P_w} is the model's
+            return None
+        reference = reference.with_slots(subs=(drawn[-1][1],))
     if not accented and (reference.text != "E" or len(reference.subs) != 1):
         return None
     quantity = reference.inputs[0] if reference.inputs else ref("f")

@@ -10,8 +10,9 @@ from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
 from checker.marking.written.pieces import Key, pieces
 from checker.marking.written.probe import Probe, up_to_factor
 from checker.marking.written.routes import Route, find_route
+from checker.marking.written.waypoints import Working
 from checker.marking.written.work import Learnt, Line, Work, mended
-from checker.marking.written.working import Working, working_of
+from checker.marking.written.working import working_of
 from checker.marking.written_parts import DerivationPart
 
 _SLIP = 0.5  # of the points; stopping short costs as much
@@ -49,7 +50,8 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
         return step_in_doubt(part, doubtful[0], hints), None
     if working != "shown" and not slips and not route.rows and any(line.links[2:] for line in work.lines):
         return in_doubt(part, Finding("start_absent"), hints), None  # perhaps in other letters
-    mark = _mark(part, route, working, slips)
+    wrong_steps = sum(line.verdicts.count("wrong") for line in work.lines)
+    mark = _mark(part, route, working, slips, is_repeated=wrong_steps > slips)
     mark.hints = [] if mark.status == "correct" else hints
     mark.details = [route.shortfall] if route.shortfall and route.rows else []
     return mark, None if route.shortfall or slips else route.last
@@ -64,17 +66,10 @@ def _working_once_mended(part: DerivationPart, work: Work, learnt: Learnt) -> Wo
     return working_of(part, again, find_route(part, again, learnt))
 
 
-def _mark(part: DerivationPart, route: Route, working: Working, slips: int) -> Mark:
+def _mark(part: DerivationPart, route: Route, working: Working, slips: int, is_repeated: bool) -> Mark:
     if working == "shown":
-        why = (
-            "slips"
-            if slips > 1
-            else "slip"
-            if slips
-            else "stopped_short"
-            if route.shortfall
-            else "derivation_right"
-        )
+        sound = "stopped_short" if route.shortfall else "derivation_right"
+        why = "slips" if slips > 1 else "slip_repeated" if is_repeated else "slip" if slips else sound
         return earned(part, 1 - _SLIP * (slips + bool(route.shortfall)), Finding(why))
     if working == "unknown" and not route.shortfall and not slips:
         return in_doubt(part, Finding("working_unknown"))

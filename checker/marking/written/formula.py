@@ -12,7 +12,6 @@ from checker.marking.written.form import flaw, size
 from checker.marking.written.mistakes import named_mistakes
 from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
 from checker.marking.written.probe import Probe
-from checker.marking.written.stated_values import offers_choice
 from checker.marking.written.work import EQUALS, Line, Work
 from checker.marking.written_parts import FormulaPart
 
@@ -37,9 +36,12 @@ class _Offer:
 def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
     """The mark, and the result if it is right."""
     offers = [offer for line in work.lines if (offer := _offer(part, work, line))]
-    unread = [line for line in work.lines if None in line.rows and (line.links or not offers)]
+    unread = [line for line in work.lines if None in line.rows]
+    if unread and all(_only_defines(work, offer) for offer in offers):
+        work.show_unread(unread[-1])
+        return step_in_doubt(part, unread[-1]), None
     if not offers:
-        return step_in_doubt(part, unread[-1]) if unread else earned(part, 0, Finding("formula_absent")), None
+        return earned(part, 0, Finding("formula_absent")), None
     offer = max(reversed(offers), key=lambda offer: offer.rank)
     for line in work.lines:
         if line is not offer.line and not any(other.line is line and other.is_named for other in offers):
@@ -52,15 +54,13 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
     if not offer.line.links or (outcome.kind != "holds" and "wrong" not in offer.line.verdicts):
         work.show(offer.line, offer.row, claim, outcome)
     is_right = outcome.kind == "holds" and not offer.flaw
-    if differing := [
-        other for other in _rivals(offer, offers, is_right) if _is_right(work, other) != is_right
-    ]:
-        if any(offers_choice(one.line.chain.before) for one in (offer, *differing)):
-            return earned(part, 0, Finding("formulas_differ")), None
+    if any(_is_right(work, other) != is_right for other in _rivals(offer, offers, is_right)):
         return in_doubt(part, Finding("formulas_differ")), None
     if is_right:
         return earned(part, 1, Finding("formula_right")), offer.row
-    if later := [line for line in unread if work.lines.index(line) >= work.lines.index(offer.line)]:
+    rest = work.lines[work.lines.index(offer.line) :]
+    if later := [line for line in rest if line in unread and (line.links or line.is_displayed)]:
+        work.show_unread(later[-1])
         return step_in_doubt(part, later[-1]), None
     if outcome.kind == "holds" and offer.flaw:
         return earned(part, 0, offer.flaw), None
@@ -100,6 +100,12 @@ def _is_aside(work: Work, line: Line) -> bool:
         return line.verdicts[0] in ("right", "given")
     others = [trees.usual for other in work.lines if other is not line for trees in other.trees if trees]
     return any(line.rows[0].tree.text in tree.names() for tree in others)
+
+
+def _only_defines(work: Work, offer: _Offer) -> bool:
+    """Whether it gives a name to something other than the target."""
+    is_definition = [link.result for link in offer.line.links[:1]] == [Given("definition")]
+    return is_definition and offer.row.key != work.setting.probe(work.subject).key
 
 
 def _foreign_symbol(work: Work, offer: _Offer) -> str | None:

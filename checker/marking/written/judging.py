@@ -88,7 +88,13 @@ def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence
         return False
     if name.text in fixed:
         stem = Probe(scope, scope, name.with_slots(subs=())).tensor
-        if kind != "instance" or not name.subs or name.given or stem is None or stem.rank == len(name.subs):
+        if (
+            kind != "instance"
+            or not name.subs
+            or name.given
+            or stem is None
+            or 0 < stem.rank <= len(name.subs)
+        ):
             return False
     scope.define(name, body.trees)
     return True

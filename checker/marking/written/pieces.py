@@ -151,7 +151,10 @@ def pieces(row: Probe, node: Node | None = None, is_differentiated: bool = False
         yield Piece(row, (node,), values, is_differentiated=is_differentiated)
     if kind := _kind(node):
         yield from _choices(row, node, kind)
-    is_differentiated = operation(node) == "derivative" or (is_differentiated and node.op == "group")
+    is_named = node.op == "prime" and node.args[0].op == "ref" and not row.definition(node.args[0])  # σ′(z)
+    is_differentiated = (operation(node) == "derivative" and not is_named) or (
+        is_differentiated and node.op == "group"
+    )
     for child in _kept(row, node):
         yield from pieces(row, child, is_differentiated)
 
@@ -165,6 +168,15 @@ def _inside_constant(row: Probe, node: Node) -> Iterator[Piece]:
             yield from _inside_constant(row, child)
         elif sum(other.writing == whole.writing for other in wholes if other) == 1:
             yield from pieces(row, child)
+
+
+def cancelled_brackets(row: Probe) -> Iterator[Piece]:
+    """The brackets of which other terms leave only a number, as in (1+a) - a."""
+    for node in row.walk():
+        if node.op == "add" and (total := row.values_at(node)) and is_constant(total) and any(total):
+            for term in node.args:
+                if term.bare.op == "add" and (values := row.values_at(term)):
+                    yield Piece(row, (term,), values)
 
 
 def cancels(row: Probe) -> bool:

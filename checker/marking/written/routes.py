@@ -56,10 +56,10 @@ def _by_difference(work: Work, start: Node, goal: Node) -> Route | None:
         head, last = line.rows[0], line.rows[-1]
         if head and last and last.tree == number(0) and set(line.signs) == {"="}:
             gap = head.definition(head.tree) or head.tree
-            terms = [
-                work.probe(term.args[0] if term.op == "neg" else term) for term in gap.args if gap.op == "add"
-            ]
-            if len(terms) == 2 and all(any(is_written_alike(term, end) for term in terms) for end in ends):
+            if gap.op != "add" or len(gap.args) != 2:
+                continue
+            terms = [work.probe(term.args[0] if term.op == "neg" else term) for term in gap.args]
+            if all(any(is_written_alike(term, end) for term in terms) for end in ends):
                 return Route([line], line.read_rows, [head, *ends], last, None, last.tree)
     return None
 
@@ -93,10 +93,10 @@ def _from_expression(
     if goal is None and not start.is_constant:  # "so the gradient is 0 at the optimum"
         ends = [row for row in ends if not row.is_constant]
     last = next((row for row in reversed(ends) if not shortfall(row)), ends[-1] if ends else None)
-    if last and shortfall(last):
-        finished = (row for row in _rewritten_by_asides(work, last) if row.key == start.key)
-        last = next((row for row in finished if not shortfall(row) and goal is None), last)
     missing = shortfall(last) if last else Finding("goal_not_reached")
+    if last and missing and part.plainly:  # a sign may be argued for one piece at a time
+        finished = (row for row in _rewritten_by_asides(work, last) if row.key == start.key)
+        last, missing = next(((row, None) for row in finished if not shortfall(row)), (last, missing))
     starts = [start, *definitions(work, start), *([goal, *definitions(work, goal)] if goal else [])]
     return Route(lines, rows, starts, last, missing, (goal or start).tree)
 

@@ -51,7 +51,7 @@ class Stated:
 
     @property
     def is_alternative(self) -> bool:
-        return offers_choice(self.chain.before)
+        return bool(_ALTERNATIVE.search(self.chain.before))
 
     @property
     def is_conclusion(self) -> bool:
@@ -82,10 +82,6 @@ class Stated:
         """The cell, line and column where it starts."""
         passage = self.chain.formula.passage
         return passage.cell or 0, *passage.position(self._start)
-
-
-def offers_choice(before: str) -> bool:
-    return bool(_ALTERNATIVE.search(before))
 
 
 def stated_values(scope: Scope, answer: Answer) -> list[Stated]:

@@ -22,6 +22,7 @@ from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
 from checker.reading.cues import refers_back
+from checker.reading.cursor import UnreadError
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
@@ -30,9 +31,6 @@ from checker.topics.meanings import Meaning
 
 EQUALS = ("=", "≡", ":=", "=:")
 _REMARK_SIZE = 4  # a longer side is a formula that was worked out, not a case
-_IS_EQUAL = re.compile(
-    r"(?i)(?:\b(?:this|that|which|it) (?:is|equals|becomes)(?: equal to)?|(?:[它式就这]|[，。]\s*)等于)\W*$"
-)
 DOUBTS = frozenset(("unread", "undecided"))
 
 
@@ -117,7 +115,7 @@ class Work:
     ) -> None:
         self.setting, self.answer, self.reading = setting, answer, reading
         self.subject = setting.read(subject)
-        chains = _as_meant(read_chains(answer.passages))
+        chains = [_without_label(chain) for chain in read_chains(answer.passages)]
         if reading.respell:
             chains = list(reading.respell(chains))
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
@@ -200,6 +198,12 @@ class Work:
         left = line.trees[max(place - 1, 0)] or Trees(claim.left)
         line.links[max(place - 1, 0) : place] = [Link(written, left, Trees(claim.right), outcome, claim)]
 
+    def show_unread(self, line: Line) -> None:
+        """A lone expression is no step, so it needs one to carry the reason why it was not read."""
+        row = line.chain.rows[0]
+        if not line.links and row.tokens and isinstance(error := read_row(self.scope, row), UnreadError):
+            line.links.append(Link(as_step(row), Trees((self.subject,)), error, error))
+
     def excuse(self, line: Line) -> None:
         """A sentence may speak of a special case, as in "when p_i = y_i". That is no step, and no slip."""
         if not line.is_in_sentence:
@@ -222,20 +226,11 @@ class Work:
         ]
 
 
-def _as_meant(chains: list[Chain]) -> list[Chain]:
-    """Without a closing "= RHS", and with an = between displays that only words such as "this is" join."""
-    found: list[Chain] = []
-    for chain in chains:
-        last = chain.rows[-1].tokens
-        if chain.rows[2:] and len(last) == 1 and refers_back(last[0].text):
-            chain.rows.pop()
-        head, before = chain.rows[0], found[-1].rows[-1].formula if found else None
-        is_between = before and before is not head.formula and before.style == head.formula.style == "display"
-        if is_between and head.tokens and not chain.rows[1:] and _IS_EQUAL.search(chain.before):
-            found[-1].rows.append(as_step(head))
-        else:
-            found.append(chain)
-    return found
+def _without_label(chain: Chain) -> Chain:
+    """A closing "= RHS" only says that the end is reached."""
+    last = chain.rows[-1].tokens
+    is_label = chain.rows[2:] and len(last) == 1 and refers_back(last[0].text)
+    return replace(chain, rows=chain.rows[:-1]) if is_label else chain
 
 
 def _restates(setting: Setting, scope: Scope, meaning: Meaning) -> bool:

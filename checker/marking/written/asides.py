@@ -1,0 +1,144 @@
+"""The working that stands beside a derivation's main rows, in side calculations that they use."""
+
+from collections.abc import Iterator, Sequence
+
+from checker.deciding.judging.statements import Given
+from checker.marking.written.form import operation
+from checker.marking.written.pieces import Key, has_derivative, is_written_alike, pieces, summands
+from checker.marking.written.probe import Probe, rounded, up_to_factor
+from checker.marking.written.routes import Route
+from checker.marking.written.waypoints import Working, working_in
+from checker.marking.written.work import Line, Work
+from checker.reading.tree import Node
+
+
+def working_beside(
+    work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe]
+) -> tuple[Working, Working]:
+    """In the calculations that the main rows use, and in those that they may use."""
+    start = route.starts[0]
+    differentiates = has_derivative(start, start.tree)
+    others = [line for line in work.lines if line not in route.lines]
+    asides = [line for line in others if _is_calculation(line, differentiates)]
+    if not asides:
+        return "none", "none"
+    main = [*route.starts, *route.rows]
+    written = {piece.key for row in main for piece in pieces(row)}
+    implied = written | {up_to_factor(values) for row in main for values in row.ingredients()}
+    if differentiates:
+        implied |= {piece.key for row in function_rows(work, start) for piece in pieces(row)}
+    # A calculation of the task's own kind may be on what the rows only imply, as g′ is on the way to g″.
+    akin = [line for line in asides if differentiates or not set(line.signs).isdisjoint("<>≤≥")]
+    slopes = [line for line in asides if _differentiates_one_of(line, implied)]
+    used = [
+        *_feeding(asides, written),
+        *_feeding(akin, implied),
+        *(line for line in slopes if line.links[1:]),
+        *(line for line in asides if differentiates and _is_along_a_line(work, line, start)),
+    ]
+    applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
+    if working_in([*_rows(used), *applied], ends, waypoints) == "shown":
+        return "shown", "shown"
+    if differentiates and _is_implicit(work, asides, start, ends, waypoints):
+        return "shown", "shown"
+    letters = {
+        piece.key
+        for row in main
+        for piece in pieces(row)
+        if piece.nodes[0].is_letter and not piece.chosen_from
+    }
+    return "none", working_in(_rows([*_feeding(asides, implied - letters), *slopes]), ends, waypoints)
+
+
+def has_stray_working(work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe]) -> bool:
+    """Whether a calculation meets a waypoint, though it is not clear how the main rows use it."""
+    lines = [line for line in work.lines if line not in route.lines and _is_calculation(line, False)]
+    return working_in(_rows(lines), ends, waypoints) == "shown"
+
+
+def function_rows(work: Work, start: Probe) -> list[Probe]:
+    """The rows that write out the function which the start differentiates."""
+    function = rounded(start.values_at(start.tree.args[0]) or ())
+    return [row for row in _rows(work.lines) if row.key == function]
+
+
+def _is_along_a_line(work: Work, line: Line, start: Probe) -> bool:
+    """Whether it differentiates the start's function by a letter of the student's, as d/dt L(w+tu) does."""
+    return any(
+        node.op == "derivative"
+        and len(node.args) == len(start.tree.args)
+        and node.args[0].is_call
+        and node.args[0].text == start.tree.args[0].text
+        and node.args[-1].text not in work.setting.letters
+        for node in line.read_rows[0].walk()
+    )
+
+
+def _is_implicit(
+    work: Work, asides: Sequence[Line], start: Probe, ends: Sequence[Probe], waypoints: Sequence[Probe]
+) -> bool:
+    """Whether an equation for the start's function is differentiated, so that the start can be solved for."""
+
+    def has_explicit_side(line: Line) -> bool:
+        """One with the function on all sides may be just the result, rearranged."""
+        return any(start.tree.args[0].text not in row.tree.names() for row in line.read_rows)
+
+    lines = [line for line in asides if has_explicit_side(line) and _holds(line, start)]
+    slopes = [point for point in waypoints if has_derivative(point, point.tree)]
+    if working_in(_rows(lines), ends, slopes) == "shown":
+        return True
+    if not lines or start.tree.op != "derivative":
+        return False
+    stated = (line.read_rows[0].tree for line in work.lines if set(line.verdicts) == {"right"})
+    derived = (start.tree.with_args(head, *start.tree.args[1:]) for head in stated if head.op != "ref")
+    heads = {line.read_rows[0].key for line in lines if any(line.read_rows[0].values or ())}
+    return any(work.probe(tree).key in heads for tree in derived)
+
+
+def _rule_applied(work: Work, line: Line, waypoints: Sequence[Probe], used: set[Key]) -> Iterator[Probe]:
+    """What a rule such as d/dz log(1+e^z) = σ(z) differentiates, at a z where its result is used."""
+    head, result = line.read_rows[0].tree, line.read_rows[-1].tree
+    if head.op != "derivative" or (letter := head.args[-1]).text in work.setting.letters:
+        return
+    powers = (node for point in waypoints for node in point.walk() if operation(node) == "exp")
+    for exponent in dict.fromkeys(node.args[-1] for node in powers):
+        at = {letter: Node("group", "(", (exponent,))}
+        if (values := work.probe(result.rewritten(at.get)).values) and up_to_factor(values) in used:
+            yield work.probe(head.args[0].rewritten(at.get))
+
+
+def _rows(lines: Sequence[Line]) -> list[Probe]:
+    return [row for line in dict.fromkeys(lines) for row in line.read_rows]
+
+
+def _is_calculation(line: Line, must_differentiate: bool) -> bool:
+    """Definitions and restated facts are none, nor is mere algebra where the task is to differentiate."""
+    rows = line.read_rows
+    if line.is_doubtful or line.is_remark or all(isinstance(link.result, Given) for link in line.links):
+        return False
+    if all(is_written_alike(rows[0], row) for row in rows[1:]):
+        return False
+    if must_differentiate:
+        return any(has_derivative(row, row.tree) for row in rows)
+    return len(rows) > 2 or rows[0].tree.op != "ref" or rows[0].definition(rows[0].tree) is not None
+
+
+def _holds(line: Line, start: Probe) -> bool:
+    found = (piece for row in line.read_rows for piece in pieces(row) if piece.has_derivative)
+    return any(rounded(piece.values) == start.key for piece in found)
+
+
+def _differentiates_one_of(line: Line, keys: set[Key]) -> bool:
+    head = line.read_rows[0]
+    values = head.values_at(head.tree.args[0]) if operation(head.tree) == "derivative" else None
+    return values is not None and up_to_factor(values) in keys
+
+
+def _feeding(lines: Sequence[Line], keys: set[Key]) -> list[Line]:
+    """The calculations that work out one of these values, or a piece of another that does."""
+    used: list[Line] = []
+    for line in [*reversed(lines), *lines]:
+        if line not in used and any(not keys.isdisjoint(summands(row)) for row in line.read_rows):
+            used.append(line)
+            keys = keys | {piece.key for row in line.read_rows for piece in pieces(row)}
+    return used

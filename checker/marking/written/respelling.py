@@ -1,0 +1,65 @@
+"""A chain with some of its symbols written otherwise. Each new token keeps the place of the old."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from checker.reading.chains import Chain
+from checker.reading.tokenizing import tokenize
+from checker.reading.tokens import Token
+from checker.reading.vocabulary import Vocabulary
+
+
+def replaced(chain: Chain, spellings: Mapping[str, str]) -> Chain:
+    """With each key's LaTeX replaced by its value's, the longest first."""
+    olds = sorted(spellings, key=lambda old: -len(_words(old)))
+
+    def respelt(tokens: list[Token]) -> Iterator[Token]:
+        words, place = [(token.kind, token.text) for token in tokens], 0
+        while place < len(tokens):
+            old = next((old for old in olds if words[place : place + len(_words(old))] == _words(old)), None)
+            if old is None:
+                yield tokens[place]
+                place += 1
+            else:
+                start, place = tokens[place].start, place + len(_words(old))
+                yield from (Token(*word, start, tokens[place - 1].end) for word in _words(spellings[old]))
+
+    return replace(chain, rows=[replace(row, tokens=list(respelt(row.tokens))) for row in chain.rows])
+
+
+@lru_cache(maxsize=256)
+def _words(latex: str) -> list[tuple[str, str]]:
+    return [(token.kind, token.text) for token in tokenize(latex, Vocabulary())]
+
+
+def unmarked(chain: Chain, marked: Mapping[str, str]) -> Chain:
+    """With x for x_0, if it has one. Its own x, which may be summed over, then becomes x′."""
+    present = {old: new for old, new in marked.items() if replaced(chain, {old: new}) != chain}
+    return replaced(chain, present | {letter: f"{letter}'" for letter in present.values()})
+
+
+def swapped(chain: Chain, one: str, other: str) -> Chain:
+    letters = {one: other, other: one}
+
+    def respelt(token: Token) -> Token:
+        return token.as_a("name", letters.get(token.text, token.text)) if token.kind == "name" else token
+
+    return replace(chain, rows=[replace(row, tokens=list(map(respelt, row.tokens))) for row in chain.rows])
+
+
+def indexed(chain: Chain, indices: dict[str, str]) -> Chain:
+    """A calculation for one sample, in x and y, as one in x_i and y_i."""
+    if any(token.text in indices.values() for row in chain.rows for token in row.tokens):
+        return chain
+
+    def respelt(tokens: list[Token]) -> Iterator[Token]:
+        for place, token in enumerate(tokens):
+            is_bare = not any(after.is_sign("_") for after in tokens[place + 1 : place + 2])
+            if token.kind == "name" and token.text in indices and is_bare:
+                name = (token, token.as_a("sign", "_"), token.as_a("name", indices[token.text]))
+                yield from (token.as_a("open", "{"), *name, token.as_a("close", "{"))
+            else:
+                yield token
+
+    return replace(chain, rows=[replace(row, tokens=list(respelt(row.tokens))) for row in chain.rows])
