@@ -139,7 +139,7 @@ def _expectations(reference: Node, reading: Chooser) -> Node | None:
         return ref("E", (reference.with_slots(inputs=()),), reference.inputs)  # p(f), as Berger writes it
     accented = reference.text in (r"\bar{E}", r"\tilde{E}", r"\hat{E}")
     drawn = [sub.args for sub in reference.subs if sub.op == "rel" and sub.text == "∼"]
-    if reference.text == "E" and drawn and "x" in drawn[0][0].names():
+    if reference.text == "E" and drawn and "x" in (reference.subs[0].names() - drawn[0][1].names()):
         if drawn[1:] and drawn[0][1].text not in _EMPIRICAL:  # only E_{x∼P̃, y∼P_w} is the model's
             return None
         reference = reference.with_slots(subs=(drawn[-1][1],))

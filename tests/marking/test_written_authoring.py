@@ -125,6 +125,7 @@ def test_sound_tables_are_valid(ridge):
             "course_no_symbol",
             "parts.r1.without",
         ),
+        ("[parts.r2]", "[parts.r2]\nany_letter = '1 + a'", "course_no_symbol", "parts.r2.any_letter"),
         (r"['t_i m']", r"['\log 2']", "course_constant", "parts.r6.waypoints"),
         (r"goal = 'w = (", r"goal = '(", "course_goal_kind", "parts.r4.goal"),
         (r"{s + 1}", r"{t + 1}", "course_no_number", "parts.r3.values.'w'"),

@@ -213,3 +213,25 @@ def test_a_slip_is_mended_in_the_students_own_version_of_the_lagrangian():
         r" + \sum_i w_i(E_{\tilde P}(f_i)-E_P(f_i))$$"
     )
     assert [step.fix for step in mark_of("4a", text).steps] == [r"\tilde P(x)"]
+
+
+def test_a_lone_formula_that_is_not_read_shows_why():
+    mark = mark_of("2c", "Let $s_i = w^T x_i$.\n" + r"$$\sum_i \oddity(s_i) x_i$$")
+    assert (mark.code, mark.values) == ("step_in_doubt", {"line": "2"})
+    assert [(step.line, step.code) for step in mark.steps] == [(1, "definition"), (2, "unknown_command")]
+
+
+def test_one_mistake_on_two_rows_is_not_called_one_step():
+    mark = mark_of(
+        "4d",
+        r"$$\sum_{x,y}\tilde P(x,y)\log P_w(y|x) = \sum_{x,y}\tilde P(x,y)[\sum_i w_i f_i(x) - \log Z_w(x)]"
+        r"= \sum_i w_i\sum_{x,y}\tilde P(x,y) f_i(x) - \sum_x\tilde P(x)\log Z_w(x) = \Psi(w)$$",
+    )
+    assert [step.verdict for step in mark.steps].count("wrong") == 2
+    assert (mark.points, mark.code) == (2, "slip_repeated")
+
+
+def test_values_in_and_after_a_latex_table_keep_their_lines():
+    table = ["$$", r"\begin{array}{cc}", r"E_P(f_1) & 0.7 \\", "E_P(f_2) & 0.3", r"\end{array}", "$$"]
+    mark = mark_of("5b", "\n".join([*table, "", "$E_P(f_3) = 0.1$"]))
+    assert [step.line for step in mark.steps if step.verdict == "wrong"] == [4, 8]

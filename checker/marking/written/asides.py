@@ -9,7 +9,7 @@ from checker.marking.written.probe import Probe, rounded, up_to_factor
 from checker.marking.written.routes import Route
 from checker.marking.written.waypoints import Working, working_in
 from checker.marking.written.work import Line, Work
-from checker.reading.tree import Node
+from checker.reading.tree import Node, ref
 
 
 def working_beside(
@@ -52,8 +52,19 @@ def working_beside(
 
 def has_stray_working(work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe]) -> bool:
     """Whether a calculation meets a waypoint, though it is not clear how the main rows use it."""
-    lines = [line for line in work.lines if line not in route.lines and _is_calculation(line, False)]
+    differentiates = has_derivative(route.starts[0], route.starts[0].tree)
+    lines = [
+        line
+        for line in work.lines
+        if line not in route.lines and _is_calculation(line, differentiates and not _is_differential(line))
+    ]
     return working_in(_rows(lines), ends, waypoints) == "shown"
+
+
+def _is_differential(line: Line) -> bool:
+    """As in dL = …"""
+    head = line.chain.rows[0].tokens
+    return len(head) > 1 and head[0].text == "d" and head[1].kind == "name"
 
 
 def function_rows(work: Work, start: Probe) -> list[Probe]:
@@ -83,28 +94,43 @@ def _is_implicit(
         """One with the function on all sides may be just the result, rearranged."""
         return any(start.tree.args[0].text not in row.tree.names() for row in line.read_rows)
 
-    lines = [line for line in asides if has_explicit_side(line) and _holds(line, start)]
+    lines = [line for line in asides if has_explicit_side(line)]
     slopes = [point for point in waypoints if has_derivative(point, point.tree)]
-    if working_in(_rows(lines), ends, slopes) == "shown":
+    if working_in(_rows([line for line in lines if _holds(line, start)]), ends, slopes) == "shown":
         return True
-    if not lines or start.tree.op != "derivative":
-        return False
-    stated = (line.read_rows[0].tree for line in work.lines if set(line.verdicts) == {"right"})
-    derived = (start.tree.with_args(head, *start.tree.args[1:]) for head in stated if head.op != "ref")
     heads = {line.read_rows[0].key for line in lines if any(line.read_rows[0].values or ())}
-    return any(work.probe(tree).key in heads for tree in derived)
+    if not heads or start.tree.op != "derivative":
+        return False
+    function = up_to_factor(start.values_at(start.tree.args[0]) or ())
+    stated = (line.read_rows[0] for line in work.lines if set(line.verdicts) == {"right"})
+    return any(
+        work.probe(start.tree.with_args(head.tree, *start.tree.args[1:])).key in heads
+        for head in stated
+        if up_to_factor(head.values or ()) != function
+        and any(piece.key == function for piece in pieces(head))
+    )
 
 
 def _rule_applied(work: Work, line: Line, waypoints: Sequence[Probe], used: set[Key]) -> Iterator[Probe]:
-    """What a rule such as d/dz log(1+e^z) = σ(z) differentiates, at a z where its result is used."""
-    head, result = line.read_rows[0].tree, line.read_rows[-1].tree
-    if head.op != "derivative" or (letter := head.args[-1]).text in work.setting.letters:
+    """A rule in a letter of its own, at a value where its result is used.
+
+    Of d/dz log(1+e^z) = σ(z), what counts is the function that it differentiates.
+    """
+    trees = [row.tree for row in line.read_rows]
+    head, result = trees[0], trees[-1]
+    if head.op == "derivative":
+        letter, trees = head.args[-1], [head.args[0]]
+    elif len(letters := {node.text for node in head.walk() if node.is_letter} - {"e"}) == 1:
+        letter = ref(min(letters))
+    else:
+        return
+    if letter.text in work.setting.letters:
         return
     powers = (node for point in waypoints for node in point.walk() if operation(node) == "exp")
     for exponent in dict.fromkeys(node.args[-1] for node in powers):
         at = {letter: Node("group", "(", (exponent,))}
         if (values := work.probe(result.rewritten(at.get)).values) and up_to_factor(values) in used:
-            yield work.probe(head.args[0].rewritten(at.get))
+            yield from (work.probe(tree.rewritten(at.get)) for tree in trees)
 
 
 def _rows(lines: Sequence[Line]) -> list[Probe]:

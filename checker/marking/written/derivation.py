@@ -50,11 +50,23 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
         return step_in_doubt(part, doubtful[0], hints), None
     if working != "shown" and not slips and not route.rows and any(line.links[2:] for line in work.lines):
         return in_doubt(part, Finding("start_absent"), hints), None  # perhaps in other letters
+    if working == "shown" and not slips and (stray := _out_of_sequence(work, route)):
+        number, _ = stray.chain.formula.passage.position(stray.chain.formula.start)
+        return in_doubt(part, Finding("row_unlinked", {"line": str(number)}), hints), None
     wrong_steps = sum(line.verdicts.count("wrong") for line in work.lines)
     mark = _mark(part, route, working, slips, is_repeated=wrong_steps > slips)
     mark.hints = [] if mark.status == "correct" else hints
     mark.details = [route.shortfall] if route.shortfall and route.rows else []
     return mark, None if route.shortfall or slips else route.last
+
+
+def _out_of_sequence(work: Work, route: Route) -> Line | None:
+    """Among displays that only words join, one that does not equal those before and after it."""
+    for three in zip(work.lines, work.lines[1:], work.lines[2:], strict=False):
+        are_lone = all(line.is_displayed and not line.links for line in three)
+        if are_lone and [line in route.lines for line in three] == [True, False, True]:
+            return three[1]
+    return None
 
 
 def _working_once_mended(part: DerivationPart, work: Work, learnt: Learnt) -> Working:

@@ -24,7 +24,7 @@ def judge(
     names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
     taken = fixed | {name.text for name in names.values()}
     restore(scope, (meaning for meaning in earlier if meaning.choice or meaning.pattern.text not in taken))
-    first = {(name.text, len(name.subs)): number for number, name in reversed(names.items())}
+    first = {_family(name): number for number, name in reversed(names.items())}
     definitions = [n for n in sorted(first.values()) if _take_over(scope, fixed, names[n], chains[: n + 1])]
     conditions = scope.contexts
     for chain in chains if conditions else ():
@@ -43,6 +43,11 @@ def judge(
             # What the student has derived adds nothing to them, and worlds that meet them are solved already.
             scope.contexts = conditions
     return [judged[number] for number in range(len(chains))]
+
+
+def _family(name: Node) -> tuple[str, int, bool]:
+    """c_1 is a case of c_i, but c_0 is a name of its own, since indices start at 1."""
+    return name.text, len(name.subs), [sub.text for sub in name.subs] == ["0"]
 
 
 def restore(scope: Scope, meanings: Iterable[Meaning]) -> None:

@@ -60,8 +60,8 @@ def _marked_arguments(work: Work) -> dict[str, str]:
         letters = [latex(node) for node in (*call.inputs, *call.given)]
         nodes = (node for line in work.lines for row in line.read_rows for node in row.tree.walk())
         for node in (node for node in nodes if node.op == "ref" and node.text == call.text):
-            written = [latex(argument) for argument in (*node.inputs, *node.given)]
-            if any(written == [letter + mark for letter in letters] for mark in ("_{0}", "'")):
+            written = [latex(argument).replace("_{0}", "_0") for argument in (*node.inputs, *node.given)]
+            if any(written == [letter + mark for letter in letters] for mark in ("_0", "'")):
                 return dict(zip(written, letters, strict=True))
     return {}
 

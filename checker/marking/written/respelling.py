@@ -1,5 +1,6 @@
 """A chain with some of its symbols written otherwise. Each new token keeps the place of the old."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -12,6 +13,7 @@ from checker.reading.vocabulary import Vocabulary
 
 def replaced(chain: Chain, spellings: Mapping[str, str]) -> Chain:
     """With each key's LaTeX replaced by its value's, the longest first."""
+    spellings = {**spellings, **{re.sub(r"([_^])(\w)", r"\1{\2}", old): spellings[old] for old in spellings}}
     olds = sorted(spellings, key=lambda old: -len(_words(old)))
 
     def respelt(tokens: list[Token]) -> Iterator[Token]:
@@ -36,7 +38,8 @@ def _words(latex: str) -> list[tuple[str, str]]:
 def unmarked(chain: Chain, marked: Mapping[str, str]) -> Chain:
     """With x for x_0, if it has one. Its own x, which may be summed over, then becomes x′."""
     present = {old: new for old, new in marked.items() if replaced(chain, {old: new}) != chain}
-    return replaced(chain, present | {letter: f"{letter}'" for letter in present.values()})
+    primed = {x: f"{x}'" for x in present.values()} | {f"_{x}": f"_{{{x}'}}" for x in present.values()}
+    return replaced(chain, present | primed)
 
 
 def swapped(chain: Chain, one: str, other: str) -> Chain:

@@ -12,6 +12,7 @@ from checker.deciding.judging.statements import Given
 from checker.deciding.meaning.scope import Scope
 from checker.marking.answer import Answer
 from checker.marking.written.amounts import Amount, amount_of
+from checker.marking.written.number_text import plain_text
 from checker.marking.written.value_names import Name, name_in
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
 from checker.reading.cues import last_sentence
@@ -24,10 +25,7 @@ _EQUALS = ("=", "≈", ":=", "≡", "←")
 _ALTERNATIVE = re.compile(r"(?:\bor|\bmaybe|\bperhaps|或者?是?|还是)\W*$")
 _CONCLUSION = re.compile(r"(?i)\b(?:so|thus|hence|therefore|answers?)\b|所以|因此|于是|故|答案")
 _EARLIER = re.compile(r"(?i)\b(?:before|initially|at first|old)\b|(?:更新|迭代)前|之前|原来|初始")
-_ARRAY = re.compile(r"\$*\s*\\begin\{(array|tabular)\}\{[^{}]*\}(.*?)\\end\{\1\}\s*\$*", re.DOTALL)
 _CELL_BORDER = re.compile(r"\$[^$]*\$|\([^()]*\)|\\\||(\|)")
-# Not 1,000, nor a list such as 0,1,1.
-_DECIMAL_COMMA = re.compile(r"(?<![\d_^])(?<!\d,)(?:0,|\d++\{,\}|\d++,(?=\d{4}))\d++(?!,\d)")
 _NO_NAME = Name((), frozenset())
 
 
@@ -86,10 +84,7 @@ class Stated:
 
 def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
     scope = scope.copy()
-    passages = [
-        replace(passage, text=_with_points(_ARRAY.sub(_as_table, passage.text)))
-        for passage in answer.passages
-    ]
+    passages = [replace(passage, text=plain_text(passage.text)) for passage in answer.passages]
     chains = [item for chain in (*read_chains(passages), *bare_chains(passages)) for item in _listed(chain)]
     found = [stated for chain in chains for run in _equalities(chain) for stated in _read(scope, run)]
     found.sort(key=lambda stated: stated.place)
@@ -99,23 +94,6 @@ def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
         if stated.is_bare and _goes_with(before, stated):
             stated.names = before.names
     return found
-
-
-def _as_table(array: re.Match[str]) -> str:
-    """A LaTeX table in Markdown. An array of equations stays as it is."""
-    if "=" in array[2] or "&" not in array[2]:
-        return array[0]
-    rows = (row.split("&") for row in re.sub(r"\\hline|\$", "", array[2]).split("\\\\") if row.strip())
-    return "\n".join(
-        "| " + " | ".join(f"${cell.strip()}$" if cell.strip() else "" for cell in row) + " |" for row in rows
-    )
-
-
-def _with_points(text: str) -> str:
-    """0,426 and 0{,}426 as 0.426, each in as many characters. Beside decimal points, a comma separates."""
-    if re.search(r"\d\.\d", text):
-        return text
-    return _DECIMAL_COMMA.sub(lambda found: re.sub(r"\D+", ".", found[0]).ljust(len(found[0])), text)
 
 
 def _listed(chain: Chain) -> Iterator[Chain]:

@@ -66,9 +66,11 @@ def _is_chain_rule(piece: Piece) -> bool:
 def _meets(piece: Piece, waypoint: Piece, rows: Sequence[Probe], written: Sequence[Piece]) -> bool:
     if piece.key != waypoint.key or piece.has_derivative:
         return False
+    is_copied = any(piece.key == other.key and piece.writing == other.writing for other in written)
     if not waypoint.has_derivative:
-        is_copied = any(piece.key == other.key and piece.writing == other.writing for other in written)
         return piece.looks_like(waypoint) and not is_copied
     # A derivative must have been worked out: it is differentiated again, or equated with one.
-    derivatives = {up_to_factor(row.values) for row in rows if row.values and has_derivative(row, row.tree)}
+    # σ′/σ = 1 - σ is no such equation, since it only rearranges the result.
+    heads = (row for row in rows if not is_copied or operation(row.tree.bare) == "derivative")
+    derivatives = {up_to_factor(row.values) for row in heads if row.values and has_derivative(row, row.tree)}
     return piece.is_differentiated or (piece.nodes[0] is piece.row.tree and piece.key in derivatives)
