@@ -106,6 +106,7 @@ def _is_implicit(
     return any(
         work.probe(start.tree.with_args(head.tree, *start.tree.args[1:])).key in heads
         for head in stated
+        if not has_derivative(head, head.tree)
         if up_to_factor(head.values or ()) != function
         and any(piece.key == function for piece in pieces(head))
     )
