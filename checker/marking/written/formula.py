@@ -36,9 +36,12 @@ class _Offer:
 def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
     """The mark, and the result if it is right."""
     offers = [offer for line in work.lines if (offer := _offer(part, work, line))]
-    unread = [line for line in work.lines if None in line.rows and (line.links or not offers)]
+    unread = [line for line in work.lines if None in line.rows]
+    if unread and all(_only_defines(work, offer) for offer in offers):
+        work.show_unread(unread[-1])
+        return step_in_doubt(part, unread[-1]), None
     if not offers:
-        return step_in_doubt(part, unread[-1]) if unread else earned(part, 0, Finding("formula_absent")), None
+        return earned(part, 0, Finding("formula_absent")), None
     offer = max(reversed(offers), key=lambda offer: offer.rank)
     for line in work.lines:
         if line is not offer.line and not any(other.line is line and other.is_named for other in offers):
@@ -55,7 +58,9 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
         return in_doubt(part, Finding("formulas_differ")), None
     if is_right:
         return earned(part, 1, Finding("formula_right")), offer.row
-    if later := [line for line in unread if work.lines.index(line) >= work.lines.index(offer.line)]:
+    rest = work.lines[work.lines.index(offer.line) :]
+    if later := [line for line in rest if line in unread and (line.links or line.is_displayed)]:
+        work.show_unread(later[-1])
         return step_in_doubt(part, later[-1]), None
     if outcome.kind == "holds" and offer.flaw:
         return earned(part, 0, offer.flaw), None
@@ -97,6 +102,12 @@ def _is_aside(work: Work, line: Line) -> bool:
     return any(line.rows[0].tree.text in tree.names() for tree in others)
 
 
+def _only_defines(work: Work, offer: _Offer) -> bool:
+    """Whether it gives a name to something other than the target."""
+    is_definition = [link.result for link in offer.line.links[:1]] == [Given("definition")]
+    return is_definition and offer.row.key != work.setting.probe(work.subject).key
+
+
 def _foreign_symbol(work: Work, offer: _Offer) -> str | None:
     """One that neither the statement nor the student defines. It may stand for something right."""
     names = offer.row.reading.own.values() if offer.flaw else ()
@@ -115,7 +126,7 @@ def _rivals(offer: _Offer, offers: Sequence[_Offer], is_right: bool) -> list[_Of
         return [
             other
             for other in others
-            if other.is_named and (is_right or (is_remark and other.line.chain.formula.style == "display"))
+            if other.is_named and (is_right or (is_remark and other.line.is_displayed))
         ]
     if not is_right:
         return others
@@ -125,5 +136,5 @@ def _rivals(offer: _Offer, offers: Sequence[_Offer], is_right: bool) -> list[_Of
         if not other.line.chain.rows[1:]
         and not offer.line.chain.rows[1:]
         and 2 * size(other.row) > size(offer.row)
-        if other.line.chain.formula.style == "display" or not other.line.chain.formula.before.strip()
+        if other.line.is_displayed or not other.line.chain.formula.before.strip()
     ]
