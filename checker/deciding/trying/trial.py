@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count
 
 from flint import arb, ctx
@@ -42,17 +43,46 @@ class _Candidate:
     has_sound_parent: bool = field(default=False, compare=False)
 
 
+@dataclass
+class _Memory:
+    outcome: Outcome | None = None
+    budget: tuple[int, frozenset[object]] = 0, frozenset()  # as the trial left it
+
+
 def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int | None = None) -> Outcome:
     """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
+    how = claim, use_conditions, oddity or MAX_ODDITY
+    outcome = _recalled(scope, *how) if scope.frozen else _tried(scope, *how)
+    return replace(outcome, scope=scope.copy()) if outcome.kind == "fails" else outcome
+
+
+def _recalled(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
+    """In an exercise a step comes again: from a classmate, or each time that an answer is edited."""
+    memory, budget = memory_of(scope.snapshot(), claim, use_conditions, most_odd), scope.budget
+    known = memory.outcome
+    if known and all(rival.witness.world.may_be_shared for rival in known.rivals if rival.witness):
+        budget.left, budget.paid = memory.budget
+        return known
+    memory.outcome = _tried(scope, claim, use_conditions, most_odd)
+    memory.budget = budget.left, budget.paid
+    return memory.outcome
+
+
+@lru_cache(maxsize=2048)
+def memory_of(*question: object) -> _Memory:
+    return _Memory()
+
+
+def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
     tried: list[Outcome] = []
     try:
         with ctx.workprec(PRECISION):
-            for outcome in _outcomes(scope, claim, use_conditions, oddity or MAX_ODDITY):
+            for outcome in _outcomes(scope, claim, use_conditions, most_odd):
                 if outcome.kind == "holds" or (not tried and outcome.code in _HOPELESS):
                     return outcome
                 tried.append(outcome)
             outcome = conclusion(scope, claim, tried)
-        return replace(outcome, scope=scope.copy(), rivals=tried) if outcome.kind == "fails" else outcome
+        return replace(outcome, rivals=tried) if outcome.kind == "fails" else outcome
     except FindingError as error:
         return Outcome("unsure", finding=error.finding)
     except RecursionError:

@@ -24,7 +24,7 @@ def judge(
     names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
     taken = fixed | {name.text for name in names.values()}
     restore(scope, (meaning for meaning in earlier if meaning.choice or meaning.pattern.text not in taken))
-    first = {(name.text, len(name.subs)): number for number, name in reversed(names.items())}
+    first = {_family(name): number for number, name in reversed(names.items())}
     definitions = [n for n in sorted(first.values()) if _take_over(scope, fixed, names[n], chains[: n + 1])]
     conditions = scope.contexts
     for chain in chains if conditions else ():
@@ -43,6 +43,11 @@ def judge(
             # What the student has derived adds nothing to them, and worlds that meet them are solved already.
             scope.contexts = conditions
     return [judged[number] for number in range(len(chains))]
+
+
+def _family(name: Node) -> tuple[str, int, bool]:
+    """c_1 is a case of c_i, but c_0 is a name of its own, since indices start at 1."""
+    return name.text, len(name.subs), [sub.text for sub in name.subs] == ["0"]
 
 
 def restore(scope: Scope, meanings: Iterable[Meaning]) -> None:
@@ -78,7 +83,7 @@ def _name_equated(scope: Scope, chain: Chain) -> Node | None:
 def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence[Chain]) -> bool:
     """Define the last chain's name beforehand, if the engine would not take that chain for its definition.
 
-    The topic may know the name though the statement does not (t, or L_i beside L), or it is used before.
+    The topic may know the name though the statement does not (t, or H_i beside H), or it is used before.
     """
     kind, body = standing(scope, name), read_row(scope, chains[-1].rows[1])
     earlier = (token.text for chain in chains[:-1] for row in chain.rows for token in row.tokens)
@@ -88,7 +93,13 @@ def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence
         return False
     if name.text in fixed:
         stem = Probe(scope, scope, name.with_slots(subs=())).tensor
-        if kind != "instance" or not name.subs or name.given or stem is None or stem.rank:
+        if (
+            kind != "instance"
+            or not name.subs
+            or name.given
+            or stem is None
+            or 0 < stem.rank <= len(name.subs)
+        ):
             return False
     scope.define(name, body.trees)
     return True

@@ -21,6 +21,8 @@ from checker.marking.written.pieces import has_derivative
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
+from checker.reading.cues import refers_back
+from checker.reading.cursor import UnreadError
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
 from checker.reading.tokens import Token
@@ -91,10 +93,14 @@ class Line:
         return [verdict_of(link)[0] for link in self.links]
 
     @property
+    def is_displayed(self) -> bool:
+        return self.chain.formula.style == "display"
+
+    @property
     def is_in_sentence(self) -> bool:
         formula = self.chain.formula
         around = formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
-        return formula.style != "display" and bool(re.search(r"\w", around))
+        return not self.is_displayed and bool(re.search(r"\w", around))
 
     @property
     def is_doubtful(self) -> bool:
@@ -109,7 +115,7 @@ class Work:
     ) -> None:
         self.setting, self.answer, self.reading = setting, answer, reading
         self.subject = setting.read(subject)
-        chains = read_chains(answer.passages)
+        chains = [_without_label(chain) for chain in read_chains(answer.passages)]
         if reading.respell:
             chains = list(reading.respell(chains))
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
@@ -192,6 +198,12 @@ class Work:
         left = line.trees[max(place - 1, 0)] or Trees(claim.left)
         line.links[max(place - 1, 0) : place] = [Link(written, left, Trees(claim.right), outcome, claim)]
 
+    def show_unread(self, line: Line) -> None:
+        """A lone expression is no step, so it needs one to carry the reason why it was not read."""
+        row = line.chain.rows[0]
+        if not line.links and row.tokens and isinstance(error := read_row(self.scope, row), UnreadError):
+            line.links.append(Link(as_step(row), Trees((self.subject,)), error, error))
+
     def excuse(self, line: Line) -> None:
         """A sentence may speak of a special case, as in "when p_i = y_i". That is no step, and no slip."""
         if not line.is_in_sentence:
@@ -212,6 +224,13 @@ class Work:
             for number, line in enumerate(self.lines)
             for place, link in enumerate(line.links)
         ]
+
+
+def _without_label(chain: Chain) -> Chain:
+    """A closing "= RHS" only says that the end is reached."""
+    last = chain.rows[-1].tokens
+    is_label = chain.rows[2:] and len(last) == 1 and refers_back(last[0].text)
+    return replace(chain, rows=chain.rows[:-1]) if is_label else chain
 
 
 def _restates(setting: Setting, scope: Scope, meaning: Meaning) -> bool:
