@@ -94,7 +94,10 @@ def tokens_of(formula: Formula) -> list[Token]:
     if "\n" in source:
         opening_line = text[text.rfind("\n", 0, formula.start) + 1 : formula.start]
         quotes = opening_line[: len(opening_line) - len(opening_line.lstrip("> \t"))].count(">")
-    return tokenize(source, formula.vocabulary, formula.start, style=formula.style, quotes=quotes)
+    wrapped = formula.passage.kind == "tex"
+    return tokenize(
+        source, formula.vocabulary, formula.start, style=formula.style, quotes=quotes, wrapped=wrapped
+    )
 
 
 def _refused(formula: Formula, problem: Finding) -> Chain:

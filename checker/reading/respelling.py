@@ -122,17 +122,25 @@ def _spacing(length: str) -> str:
     return r"\quad " if is_wide else " "
 
 
-def respelt(source: str, start: int, *, plain: bool = False, link: bool = False, quotes: int = 0) -> Respelt:
+def respelt(
+    source: str,
+    start: int,
+    *,
+    plain: bool = False,
+    link: bool = False,
+    quotes: int = 0,
+    wrapped: bool = False,
+) -> Respelt:
     """`link` is for the address of an image. `quotes` counts the > that start each line of the formula."""
     result = Respelt(source, range(start, start + len(source)), range(start + 1, start + len(source) + 1))
     if link:
         result = _applied(_PERCENT_CODES, result)
-    for rule in _rules_for(result.text, plain, quotes):
+    for rule in _rules_for(result.text, plain, quotes, wrapped):
         result = _applied(rule, result)
     return result
 
 
-def _rules_for(text: str, plain: bool, quotes: int) -> Iterator[Rule]:
+def _rules_for(text: str, plain: bool, quotes: int, wrapped: bool) -> Iterator[Rule]:
     if quotes:
         yield rf"(?<=\n)(?:[ \t]*+>){{1,{min(quotes, 20)}}}", " "
     if "&" in text or "<" in text:
@@ -145,7 +153,7 @@ def _rules_for(text: str, plain: bool, quotes: int) -> Iterator[Rule]:
     if not text.isascii():
         yield from _UNICODE
     yield from _TEX
-    if "\n" in text:
+    if "\n" in text and not wrapped:
         yield _NEW_STATEMENT
     if plain:
         yield from _PLAIN

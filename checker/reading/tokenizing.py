@@ -18,16 +18,33 @@ _COMMAND = re.compile(r"\\[A-Za-z]")
 
 
 def tokenize(
-    source: str, vocabulary: Vocabulary, start: int = 0, *, style: str = "display", quotes: int = 0
+    source: str,
+    vocabulary: Vocabulary,
+    start: int = 0,
+    *,
+    style: str = "display",
+    quotes: int = 0,
+    wrapped: bool = False,
 ) -> list[Token]:
-    """`start` is where the source stands in its passage, and `quotes` how deep in block quotes."""
+    """`start` is where the source stands in its passage, and `quotes` how deep in block quotes.
+
+    If it is `wrapped`, as in a .tex file, the end of a line never ends a statement.
+    """
     if len(source) > MAX_FORMULA:
         raise FindingError("formula_too_long", limit=f"{MAX_FORMULA:,}")
     is_plain = style in ("plain", "bare") and not _COMMAND.search(source)
-    text = respelt(without_definitions(source), start, plain=is_plain, link=style == "link", quotes=quotes)
+    text = respelt(
+        without_definitions(source),
+        start,
+        plain=is_plain,
+        link=style == "link",
+        quotes=quotes,
+        wrapped=wrapped,
+    )
     pieces = expanded(pieces_of(text), vocabulary.macros)
     try:
         tokens = scan(pieces, vocabulary.words, "plain" if is_plain else "tex")
     except RecursionError:
         raise FindingError("too_deep") from None
-    return with_row_breaks(with_idioms(unwrap_braces(resolve_environments(tokens))), source, start)
+    tokens = with_idioms(unwrap_braces(resolve_environments(tokens)))
+    return tokens if wrapped else with_row_breaks(tokens, source, start)

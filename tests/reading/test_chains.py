@@ -111,6 +111,12 @@ def chains(text):
     return read_chains([Passage(text)])
 
 
+@pytest.mark.parametrize("factor", ["g'(t)", "x_i"])
+def test_a_line_end_in_a_tex_file_only_wraps_the_row(factor):
+    (chain,) = read_chains([Passage(f"\\[ a = 2 % twice\n {factor} = c \\]", "tex")])
+    assert len(chain.rows) == 3
+
+
 @pytest.mark.parametrize(("formula", "expected"), ONE_FORMULA)
 def test_chains_in_one_formula(formula, expected):
     assert statements(f"$${formula}$$") == expected

@@ -9,6 +9,7 @@ from flint import ctx
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.values.compare import Relation, refute, search
+from checker.deciding.values.draws import Style
 from checker.deciding.values.evaluate import PRECISION
 from checker.deciding.values.terms import MINUS_ONE, ONE, ZERO, Term, div, equal, mul, num, sub
 from checker.deciding.values.worlds import World
@@ -16,7 +17,8 @@ from checker.findings import FindingError
 from checker.topics.meanings import Table
 
 _READINGS = 6  # the most usual ones
-_WORLDS = 8
+_STYLES: tuple[Style, ...] = ("plain", "positive")  # in the second, logarithms have values
+_WORLDS = [(seed, style) for style in _STYLES for seed in range(6)]
 _HALF = div(ONE, num(2))
 
 
@@ -26,7 +28,7 @@ def fits(test: Callable[[Relation, list[World]], bool], scope: Scope, failure: O
     try:
         with ctx.workprec(PRECISION):
             return any(
-                test(relation, [scope.world(relation.layout, seed, "plain") for seed in range(_WORLDS)])
+                test(relation, [scope.world(relation.layout, *which) for which in _WORLDS])
                 for relation in dict.fromkeys(one.relation for one in failures[:_READINGS] if one.relation)
             )
     except FindingError:
@@ -51,6 +53,8 @@ def holds_on_or_off_the_diagonal(relation: Relation, worlds: list[World]) -> boo
 def holds_at_a_plain_value(relation: Relation, worlds: list[World]) -> bool:
     """With 0 or ±1 for a quantity that the right side has lost."""
     left, kept = relation.left, relation.right.tables
+    if not kept:
+        return False  # any number could be matched
     lost = [part for part in left.walk() if part.tables and part.tables.isdisjoint(kept)]
     return any(
         _holds(replace(relation, left=_with_value(left, part, value)), worlds)

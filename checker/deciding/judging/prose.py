@@ -18,16 +18,16 @@ _AT_OPTIMUM = (
     r"at (?:the|an?) (?:optim|M[LA]|m(?:ax|in)im|solution|stationary)|feasible|at convergence|agree on"
     r"|最优(?:解|点|值)?(?:处|时)|在最优[解点]|收敛[以之]?[时后]|驻点处|极值点处|可行"
 )
-_SIGN_OR_LABEL = (
-    r"\b(?:negative(?! log| grad)|positive(?![- ](?:semi|def))"
-    r"|misclassified|correctly|is (?:zero|one|[01]\b))"
-    r"|[为取是][正负]|[正负][例类数样]|分类[正错]|误分|[取为是于] ?[-+]?[01](?![\d.个])"
+_IS_ZERO_OR_ONE = (  # but not "is 0 or 1"
+    r"(?:\b(?:to|be|is|are|of|equals?) (?:zero|one|[01])\b|[取为是于成] ?[-+]?[01零一](?![\d.个种些]))"
+    r"(?! ?(?:or\b|and \d|[或和与、/]))"
+)
+_A_VALUE = _IS_ZERO_OR_ONE + r"|\b(?:unit|standard|special case|without)\b|特别地|标准|不加|不考虑|没有"
+_SIGN_OR_LABEL = _IS_ZERO_OR_ONE + (
+    r"|\b(?:negative(?! log| grad)|positive(?![- ](?:semi|def))|misclassified|correctly)"
+    r"|[为取是][正负]|[正负][例类数样]|分类[正错]|误分"
 )
 _TWO_INDICES = r"\b(?:diagonal|same|equal|differ|different|off|otherwise)\b|对角|相[等同]|不[等同]|否则"
-_A_VALUE = (
-    r"\b(?:unit|standard|special case|(?:to|be|is|are|of|equals?) (?:zero|one|[01]))\b"
-    r"|特别地|标准|[取为是于成] ?[01零一](?![\d.个种些])"
-)
 _ONE_SAMPLE = (
     r"\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
     r"|[一单每某]个?(?:训练)?样[本例]|随机梯度"
@@ -37,7 +37,7 @@ _ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
 # A denial counts only if it touches the formula.
 _DENIAL_BEFORE = (
     r"(?:(?:not true|false) that|(?:tempting|mistake is|error is|wrong) to \w+(?: that)?"
-    r"|误[以认]为|[误错]写[成为作]|不能写[成为作]|不是说|错误的?写法是?)\W*$"
+    r"|(?:误|想当然地?)[以认]为|[误错]写[成为作]|不能写[成为作]|不是说|错误的?写法是?)\W*$"
 )
 _DENIAL_AFTER = (
     r"[\s$，,]*(?:(?:which )?(?:is (?:wrong|false|not true)|does not hold)"
