@@ -4,10 +4,11 @@ nbgrader gets the worked solutions in one notebook, with one assertion for each 
 submission leaves out its own start: it is what each further student adds to one `nbgrader autograde`.
 """
 
+import os
 import shutil
 import statistics
 import subprocess
-import sys
+import sysconfig
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ from nbgrader.api import Gradebook
 from checker.marking.course import load_course
 
 FURTHER_STUDENTS = 8
+PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath}  # nbgrader runs alembic by name
 DATA = "w, X, y = np.zeros(2), np.eye(2), np.array([0, 1])"
 ASSERTIONS = [
     "sigmoid(w), [0.5, 0.5]",
@@ -44,8 +46,8 @@ def nbgrader_seconds(files: dict[str, bytes], students: int) -> float:
     with TemporaryDirectory() as scratch:
 
         def nbgrader(command: str) -> None:
-            call = [sys.executable, "-m", "nbgrader", command, "set"]
-            subprocess.run(call, cwd=scratch, check=True, capture_output=True)
+            call = ["nbgrader", command, "set"]
+            subprocess.run(call, cwd=scratch, env=os.environ | PATH, check=True, capture_output=True)
 
         source = Path(scratch, "source/set")
         source.mkdir(parents=True)
