@@ -86,11 +86,13 @@ def test_a_transposed_matrix_is_not_taken_for_an_inner_product():
 
 
 def test_a_formula_that_makes_no_step_still_tells_answers_apart():
-    answer = r"With $y_i \in \{-1, 1\}$, the gradient by $w$ is $$-\sum_i y_i x_i \oint p_i$$"
+    answer = (
+        r"With $q$ the logistic function of $-y_i w\cdot x_i$, the gradient is $$-\sum_i y_i x_i q(x_i)$$"
+    )
     mark, group = reviewed("2c", answer)
-    assert [step["verdict"] for step in mark["steps"]] == ["given"]
-    assert group != reviewed("2c", answer.replace("$$-", "$$"))[1]
-    assert group == reviewed("2c", answer.replace("the gradient by $w$ is", "we get"))[1]
+    assert [step["verdict"] for step in mark["steps"]] == ["undecided"]
+    assert group != reviewed("2c", answer.replace("$-y_i", "$y_i"))[1]
+    assert group == reviewed("2c", answer.replace("the gradient is", "we get"))[1]
 
 
 def test_the_reviewer_sees_the_answer_as_typed_and_can_open_its_file(tmp_path):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -52,8 +53,13 @@ class Trial:
     got: Array | None
     expected: Array
 
-    def passes(self, tolerance: Tolerance = RIGHT) -> bool:
-        return agrees(self.got, self.expected, tolerance)
+    @cached_property
+    def is_right(self) -> bool:
+        return agrees(self.got, self.expected, RIGHT)
+
+    @property
+    def is_near(self) -> bool:
+        return self.is_right or agrees(self.got, self.expected, NEAR)
 
     @property
     def changed(self) -> list[str]:
@@ -70,7 +76,8 @@ def pair_up(cases: Sequence[Case], results: Sequence[Result], expected: Sequence
 def closest_version(versions: Sequence[list[Trial]]) -> int:
     """An answer has to follow one right version throughout."""
 
-    def agreement(index: int) -> list[int]:
-        return [sum(trial.passes(tolerance) for trial in versions[index]) for tolerance in (NEAR, RIGHT)]
+    def agreement(index: int) -> tuple[int, int]:
+        trials = versions[index]
+        return sum(trial.is_near for trial in trials), sum(trial.is_right for trial in trials)
 
     return max(range(len(versions)), key=agreement) if len(versions) > 1 else 0

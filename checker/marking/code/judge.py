@@ -8,7 +8,7 @@ import numpy as np
 from checker.findings import Finding, FindingError
 from checker.marking.code import feedback
 from checker.marking.code.cases import Case, build_case, simpler_draws
-from checker.marking.code.compare import NEAR, Trial, closest_version, pair_up
+from checker.marking.code.compare import Trial, closest_version, pair_up
 from checker.marking.code.mistakes import name_mistakes
 from checker.marking.code.reference import Reference
 from checker.marking.code.sources import CodeAnswer
@@ -48,9 +48,9 @@ class Judge:
         changes = (
             [Finding("code_changes_inputs", {"arguments": ", ".join(changing.changed)})] if changing else []
         )
-        if wrong := smallest(lambda trial: trial.case.is_mild and not trial.passes(NEAR)):
+        if wrong := smallest(lambda trial: trial.case.is_mild and not trial.is_near):
             return self._wrong(wrong, trials, outcome, changes)
-        if flawed := smallest(lambda trial: not trial.passes()):
+        if flawed := smallest(lambda trial: not trial.is_right):
             finding, hints = self._flaw(flawed)
             return self._mark("partial", finding, feedback.show_trial(self.answer, flawed), changes, hints)
         if changing:

@@ -21,9 +21,9 @@ _FACTORS = {"code_negated": -1.0, "code_base_ten": 1 / math.log(10), "code_base_
 def name_mistakes(reference: Reference, trials: Sequence[Trial]) -> list[Finding]:
     """One of the part's own mistakes, a slip that any function can have, or one of each."""
     mild = [trial for trial in trials if trial.case.is_mild and trial.got is not None]
-    if len(mild) < _FEWEST_TRIALS or all(trial.passes(NEAR) for trial in mild):
+    if len(mild) < _FEWEST_TRIALS or all(trial.is_near for trial in mild):
         return []
-    mild.sort(key=lambda trial: trial.passes(NEAR))  # the failures rule a guess out soonest
+    mild.sort(key=lambda trial: trial.is_near)  # the failures rule a guess out soonest
 
     @cache
     def value(mistake: int | None, index: int) -> Array:
