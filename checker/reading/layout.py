@@ -9,7 +9,7 @@ from checker.reading.tokens import OPERAND_ENDS, OPERATORS, RELATIONS, SCRIPT, T
 _HAS_RELATION = re.compile(f"[{RELATIONS}]")
 # Before an environment: nothing that it could be a part of.
 _STATEMENT_START = re.compile(r"(?:^|[n.:,t⇒b])[&qw{]*$")
-_SYMBOL = re.compile(rf"a'*{SCRIPT}{{0,2}}")
+_SYMBOL = re.compile(rf"(?:a'*|\( *\)){SCRIPT}{{0,2}}")  # or a bracket, which may hold a symbol's arguments
 _NEEDS_WHAT_FOLLOWS = re.compile(rf"(?:f?S|f|∇|∫){SCRIPT}{{0,2}}|.*[{OPERATORS}]|[_^].*", re.DOTALL)
 _ONE_BRACKET = re.compile(r"[(\[⦃{] *[)\]⦄}]")
 _ENDS_OPERAND = re.compile(f"[{OPERAND_ENDS}]")
@@ -59,6 +59,12 @@ def unwrap_braces(tokens: list[Token]) -> list[Token]:
         loose = loose_braces(tokens, shape, pairs)
         tokens = without_brackets(tokens, pairs, [n for n in loose if _crosses(shape[n + 1 : pairs[n]])])
         shape = shape_of(tokens)
+    tokens = _without_idle_braces(tokens, shape)
+    # Equation editors brace a letter, and then the letter with its scripts: {{f}_{i}}(x).
+    return _without_idle_braces(tokens, shape_of(tokens)) if "{{" in shape else tokens
+
+
+def _without_idle_braces(tokens: list[Token], shape: str) -> list[Token]:
     pairs = partners(shape)
     idle = [
         opening for opening in loose_braces(tokens, shape, pairs) if _is_idle(tokens, shape, pairs, opening)
