@@ -94,18 +94,26 @@ def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]
     place, explains = 0, False
     for number in numbers:
         chain = chains[number]
-        trails = (
-            number > numbers[0] and chains[number - 1].rows[-1].formula is chain.formula and chain.is_aside
-        )
+        before = chains[number - 1]
+        trails = chain.is_aside and before.rows[-1].formula is chain.formula and not before.implies
         goes_on = not chain.cue and chain.formula.style == "inline" and not ends_sentence(chain.before)
         explains = chain.cue == "where" or (explains and goes_on)
-        if (explains or trails) and order:
+        if order and (trails or (explains and not _builds_on(chain, chains[order[place]]))):
             order.insert(place, number)
             place += 1
         else:
             order.append(number)
             place = len(order) - 1 if len(chain.rows) > 1 else place
     return order
+
+
+def _builds_on(chain: Chain, above: Chain) -> bool:
+    """Whether a "where …" uses the name that heads the chain above, and explains none of its other names."""
+    head, own = above.rows[0].tokens[:1], [token for row in chain.rows for token in row.tokens]
+    if not (head and own) or head[0].kind != "name" or head[0].text not in (token.text for token in own[1:]):
+        return False
+    used = {token.text for row in above.rows for token in row.tokens if token.kind == "name"}
+    return own[0].text not in used
 
 
 def _is_conditional(link: Link) -> bool:

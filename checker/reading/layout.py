@@ -105,7 +105,7 @@ def _is_idle(tokens: list[Token], shape: str, pairs: Partners, opening: int) -> 
         return not (before and tokens[opening - 1].text in (r"\mathbb{1}", "1", "I"))
     if pairs.get(opening - 1) == closing + 1 or _ONE_BRACKET.fullmatch(content):
         return True
-    if before == "f" and content not in ("", "w") and after not in ("(", "_"):
+    if before == "f" and content not in ("", "w") and not shape.startswith(("(", "_", "{("), closing + 1):
         return False  # the braces mark where the function's argument ends
     if len(content) <= 1 or "t" in content or "n" in content or _NEEDS_WHAT_FOLLOWS.fullmatch(content):
         return "o" not in content

@@ -50,6 +50,11 @@ class Table:
     domain: Domain = REAL
     one_at_zero: bool = False  # x_0 = 1, the feature that carries the bias
 
+    @property
+    def may_be_weights(self) -> bool:
+        """Numbers that are only said to be non-negative may be meant to sum to 1 as well."""
+        return len(self.axes) == 1 and self.domain in (POSITIVE, Domain(low=Fraction(0), closed=True))
+
     def __hash__(self) -> int:
         return hash(self.name)
 

@@ -40,9 +40,10 @@ def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
 
 
 def _imposed(scope: Scope, statement: Statement) -> Given | Outcome:
-    """A condition, unless it is plainly true or plainly false."""
+    """A condition, unless it is plainly true or plainly false. It may overrule numbers stated earlier."""
     outcome = check(scope, statement.claim, use_conditions=False, oddity=1)
-    if outcome.kind == "fails" and outcome.relation and not outcome.relation.tables:
+    is_numeric = outcome.kind == "fails" and outcome.relation and not outcome.relation.tables
+    if is_numeric and outcome.reading and (scope.frozen or outcome.reading.choices.get("values") != "used"):
         return outcome
     scope.assume(statement.condition)
     is_usual = outcome.reading is not None and outcome.reading.topic is scope.topics[0]
@@ -56,7 +57,7 @@ def _not_an_identity(scope: Scope, statement: Statement, claim: Claim, outcome: 
     if is_known_equation(scope, statement):
         scope.assume(statement.condition)
         return Given("condition")
-    if _constrains_outcomes(scope, statement, outcome):
+    if _constrains_outcomes(scope, statement, outcome) or _extends_a_system(scope, statement, outcome):
         scope.assume(statement.condition)
         return outcome.doubted(Finding("holds_in_some")) if outcome.kind == "fails" else Given("condition")
     is_consequence = claim.derived and outcome.conditional
@@ -82,6 +83,16 @@ def _constrains_outcomes(scope: Scope, statement: Statement, outcome: Outcome) -
     left, right = statement.left[0], statement.right[0]
     is_total = left.op == "add" and all(map(is_one_outcome, left.args)) and not right.names()
     return is_total and not scope.frozen and (statement.cue != "consequence" or outcome.kind == "unsure")
+
+
+def _extends_a_system(scope: Scope, statement: Statement, outcome: Outcome) -> bool:
+    """After 2u − λ = 0, a bare 2v − λ = 0 has an unknown of its own, and so is the system's next equation."""
+    if scope.frozen or statement.cue or not statement.derived or outcome.kind != "fails":
+        return False
+    last = scope.contexts[0].conditions[-1]
+    symbols, known = ({n for n in side.walk() if n.op == "ref"} for side in (statement.left[0], last.left))
+    is_alike = statement.right[0] == last.right == number(0) and not has_derivative(last.left)
+    return is_alike and not symbols <= known
 
 
 def branch(scope: Scope, statement: Statement, carried: bool) -> None:

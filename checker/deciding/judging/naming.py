@@ -1,5 +1,7 @@
 """name = …, which gives the name a meaning or a value, or claims something of the meaning that it has."""
 
+from dataclasses import replace
+
 from checker.deciding.judging.descriptions import judge_description
 from checker.deciding.judging.equations import branch, is_known_equation, judge_equation
 from checker.deciding.judging.flows import solves_flow
@@ -42,6 +44,8 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
         )
     if solves_flow(scope, name, statement):
         return judge_equation(scope, statement)
+    if _ties_two_outcomes(name, as_reference(right)) and not scope.frozen:
+        return judge_equation(scope, replace(statement, cue="condition"))
     kind = standing(scope, name)
     has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
     if not has_meaning and (verdict := _worked_out(scope, name, statement, kind)):
@@ -59,6 +63,13 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
         scope.assume(statement.condition)
         return Given("condition")
     return _defined(scope, name, statement, kind)
+
+
+def _ties_two_outcomes(name: Node, other: Node | None) -> bool:
+    """P(1|x) = P(0|x) singles out the boundary between two classes, and defines neither side."""
+    if other is None or not name.given or other.with_slots(inputs=name.inputs) != name:
+        return False
+    return all(outcome.op in ("num", "neg") for outcome in name.inputs + other.inputs)
 
 
 def _is_the_last_by_the_rest(name: Node, right: Node) -> bool:
@@ -196,7 +207,19 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
         is_aside = not (statement.is_displayed or statement.cue == "consequence" or name.inputs)
         if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
             return True
-    return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
+    if kind != "own":
+        return False
+    is_rescaled = any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
+    return is_rescaled or _is_the_same_objective(scope, name, statement.right[0])
+
+
+def _is_the_same_objective(scope: Scope, name: Node, right: Node) -> bool:
+    """A likelihood may gain or lose a term without the weights, as the joint one has over the conditional."""
+    if name.text not in ("L", "l", r"\ell", r"\mathcal{L}") or name.inputs[1:]:
+        return False
+    weights = ref(weights_letter(scope, right))
+    old, new = (Node("derivative", "", (side, weights)) for side in (name, right))
+    return check(scope, Claim((old,), "=", (new,)), use_conditions=False, oddity=1).kind == "holds"
 
 
 def _is_an_example(scope: Scope, name: Node, right: Node) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 from flint import ctx
 
@@ -20,6 +20,7 @@ _READINGS = 6  # the most usual ones
 _STYLES: tuple[Style, ...] = ("plain", "positive")  # in the second, logarithms have values
 _WORLDS = [(seed, style) for style in _STYLES for seed in range(6)]
 _HALF = div(ONE, num(2))
+_LIMITS = ((num(10**4), 1e-3), (div(ONE, num(10**6)), 1e-9))  # a factor for the symbols, and the gap allowed
 
 
 def fits(test: Callable[[Relation, list[World]], bool], scope: Scope, failure: Outcome) -> bool:
@@ -96,6 +97,26 @@ def holds_with_a_symbol_rescaled(relation: Relation, worlds: list[World]) -> boo
         for table in filter(worlds[0].is_continuous, scalars)
         for factor in (*factors, *(div(ONE, factor) for factor in factors))
     )
+
+
+def holds_without_the_bias(relation: Relation, worlds: list[World]) -> bool:
+    """As w·x + b = w·x does, where the second w has b for its last entry."""
+    left, kept = relation.left, relation.right.tables
+    lost = [part for part in left.walk() if part.op == "cell" and not part.args and part.data not in kept]
+    return any(_holds(replace(relation, left=_with_value(left, part, ZERO)), worlds) for part in lost)
+
+
+def holds_in_a_limit(relation: Relation, worlds: list[World]) -> bool:
+    """The sides meet as one symbol, or all, grow large or shrink. Towards 0 their slopes must agree too."""
+    tables = list(filter(worlds[0].is_continuous, _in_order(relation.tables)))
+    for moved, (factor, slack) in product([*([table] for table in tables), tables], _LIMITS):
+        left, right = relation.left, relation.right
+        for table in moved:
+            left, right = _scaled(left, table, factor), _scaled(right, table, factor)
+        gap = replace(relation, left=sub(left, right), right=ZERO)
+        if any(refute(gap, world, slack) is True for world in worlds):
+            return True
+    return False
 
 
 def _holds(relation: Relation, worlds: list[World]) -> bool:

@@ -17,6 +17,7 @@ _CONSTRAINT = re.compile(r"subject to|s ?\. ?t\b|constraint|约束")
 _AT_OPTIMUM = (
     r"at (?:the|an?) (?:optim|M[LA]|m(?:ax|in)im|solution|stationary)|feasible|at convergence|agree on"
     r"|最优(?:解|点|值)?(?:处|时)|在最优[解点]|收敛[以之]?[时后]|驻点处|极值点处|可行"
+    r"|on the (?:decision )?boundary|[分边]界[面线]?[上处]"
 )
 _IS_ZERO_OR_ONE = (  # but not "is 0 or 1"
     r"(?:\b(?:to|be|is|are|of|equals?) (?:zero|one|[01])\b|[取为是于成] ?[-+]?[01零一](?![\d.个种些]))"
@@ -32,8 +33,15 @@ _ONE_SAMPLE = (
     r"\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
     r"|[一单每某]个?(?:训练)?样[本例]|随机梯度"
 )
-_LEFT_OUT = r"\b(?:omit|ignor|drop|discard|up to)|省[略去掉]|忽略|[略舍]去|[去丢]掉"
+_LEFT_OUT = (
+    r"\b(?:omit|ignor|drop|discard|up to|not (?:matter|affect))|省[略去掉]|忽略|[略舍]去|[去丢扔]掉|不影响"
+)
 _ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
+_EXTENDED = _ABSORBED + r"|\b(?:augment|exten[ds]|append)|扩[充展]|增广|合并"
+_IN_A_LIMIT = (
+    r"\b(?:near|close to|approximat|roughly|Taylor|(?:first|second)[- ]order|(?:is|for|very) (?:large|small)|tends? to)"
+    r"|附近|近似|约等|泰勒|[一二]阶展开|趋[于近向]|接近|(?:很|非常|足够|充分|特别|[较太])[大小]"
+)
 # A denial counts only if it touches the formula.
 _DENIAL_BEFORE = (
     r"(?:(?:not true|false) that|(?:tempting|mistake is|error is|wrong) to \w+(?: that)?"
@@ -52,13 +60,18 @@ _EXCUSES = (
     (_ONE_SAMPLE, near_misses.is_of_one_sample, Finding("case_in_words")),
     (_LEFT_OUT, near_misses.differs_by_a_constant, Finding("constant_left_out")),
     (_ABSORBED, near_misses.holds_with_a_symbol_rescaled, Finding("constant_left_out")),
+    (_IN_A_LIMIT, near_misses.holds_in_a_limit, Finding("case_in_words")),
 )
+
+
+def _text_before(chain: Chain) -> str:
+    formula = chain.formula
+    return formula.passage.text[max(0, formula.start - 400) : formula.start]
 
 
 def lead_in(chain: Chain) -> str:
     """The words since the last displayed formula or blank line, with the inline formulas among them."""
-    formula = chain.formula
-    earlier = formula.passage.text[max(0, formula.start - 400) : formula.start].rstrip("$\\[( \n")
+    earlier = _text_before(chain).rstrip("$\\[( \n")
     return _END_OF_DISPLAY.split(earlier)[-1].strip().split("\n\n")[-1] + " " + chain.before
 
 
@@ -77,11 +90,13 @@ def excuse(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Findin
 
     if says(_DENIAL_BEFORE) or re.match(_DENIAL_AFTER, first_sentence(chain.rows[-1].formula.after)):
         return Finding("denied")
-    if outcome.conditional:
-        return None
     is_special = says(_AT_OPTIMUM) or (claim.stands_alone and says(scope.topics[0].special_cases))
-    if is_special and claim.left[0].op not in DERIVATIVES:
+    if is_special and not outcome.conditional and claim.left[0].op not in DERIVATIVES:
         return Finding("case_in_words")
+    # Extending the vectors takes a sentence or two, often with displays among them.
+    is_extended = re.search(_EXTENDED, _text_before(chain), re.IGNORECASE)
+    if is_extended and near_misses.fits(near_misses.holds_without_the_bias, scope, outcome):
+        return Finding("constant_left_out")
     explained = (
         why for words, test, why in _EXCUSES if says(words) and near_misses.fits(test, scope, outcome)
     )

@@ -99,7 +99,8 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         if it.expanding and _leads_back(it, meaning):
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in topic_matches(it, meaning.pattern))
-        if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, overrides):
+        has_rival = overrides or any(_succeeds(other.meaning, meaning) for other in own)
+        if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, has_rival):
             continue
         try:
             value = instance(it, reference, match, names)
@@ -119,13 +120,18 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
     return None
 
 
+def _succeeds(new: Meaning, old: Meaning) -> bool:
+    """After ℓ = … and then ℓ(w) = …, a bare ℓ may be either."""
+    return new.serial > old.serial and not new.choice and bool(new.pattern.inputs) and not old.pattern.inputs
+
+
 def _leads_back(it: "Interpreter", meaning: Meaning) -> bool:
     """The writer's P(1|x) = π(x) is of no use on the way from the topic's π(x) = P(1|x)."""
     body = meaning.bodies[0]
     return body.is_call and any(m.section is None and m.pattern.text == body.text for m in it.expanding)
 
 
-def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, overrides: bool) -> bool:
+def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, has_rival: bool) -> bool:
     """Writers reuse a letter after a heading, or on turning to another topic, without saying so."""
     if meaning.topic not in (it.topic.name, "general") and reference.text in it.topic.letters:
         return it.choose("letters of other topics", ("forgotten", "kept")) == "forgotten"
@@ -134,7 +140,7 @@ def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, override
     )  # not reached through another definition
     is_old = meaning.section != it.scope.section and is_written
     has_lost_index = reference.is_letter and bool(meaning.pattern.subs)
-    if not (is_old or overrides or has_lost_index):
+    if not (is_old or has_rival or has_lost_index):
         return False
     return it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten"
 

@@ -84,8 +84,10 @@ def _doubts(
         yield from (Finding("shape_unknown", {"name": name}) for name in guessed)
     if chosen.conditional:
         return
-    if relation and not scope.frozen and _may_be_an_example(scope, claim, relation):
+    if relation and not scope.frozen and _may_be_an_example(scope, claim, relation, reading):
         yield Finding("holds_in_some")
+    if relation and not scope.frozen:
+        yield from _merged_symbols(claim)
     for outcome in failed[:6]:
         if outcome.relation and not outcome.conditional:
             yield from _unstated_assumption(scope, _reading_of(outcome), outcome.relation)
@@ -98,9 +100,22 @@ def _has_declared_shape(scope: Scope, name: str) -> bool:
     return name in scope.domains or name in _USUAL_COUNTS
 
 
-def _may_be_an_example(scope: Scope, claim: Claim, relation: Relation) -> bool:
+def _merged_symbols(claim: Claim) -> Iterator[Finding]:
+    """A bare θ that takes the place of θ_1 and θ_2 may be a new name for their difference."""
+    left, right = (
+        {node for node in side[0].walk() if node.op == "ref"} for side in (claim.left, claim.right)
+    )
+    for name in sorted(node.text for node in right - left if node.is_letter):
+        old, kept = ({node for node in side if node.text == name and node.subs} for side in (left, right))
+        if len(old) == 2 and not kept and all(node.subs[0].op == "num" for node in old):
+            yield Finding("symbol_unknown", {"name": name})
+
+
+def _may_be_an_example(scope: Scope, claim: Claim, relation: Relation, reading: Interpreter) -> bool:
     """Numbers put in for symbols may come from a table or the prose. Only a constant can be refuted then."""
-    if relation.sign != "=" or relation.left.tables <= relation.right.tables:
+    # With stated values put in, a sum may still run over more or fewer outcomes than the example has.
+    is_filled_in = not relation.tables and reading.choices.get("values") == "used"
+    if relation.sign != "=" or (relation.left.tables <= relation.right.tables and not is_filled_in):
         return False
     has_decimals = any(node.op == "num" and "." in node.text for node in claim.right[0].walk())
     is_number = not relation.right.tables and claim.left[0].op not in DERIVATIVES
@@ -117,7 +132,8 @@ def _varies(scope: Scope, relation: Relation) -> bool:
 def _unstated_assumption(scope: Scope, reading: Interpreter, relation: Relation) -> Iterator[Finding]:
     """A step that holds once its undeclared symbols are positive, symmetric or sum to 1 may be meant so."""
     own = relation.tables & reading.own.keys()
-    undeclared = sorted(reading.own[t] for t in own if not t.domain.stated and t.name not in reading.axes)
+    is_open = (t for t in own if not t.domain.stated or (t.may_be_weights and not scope.frozen))
+    undeclared = sorted(reading.own[t] for t in is_open if t.name not in reading.axes)
     if not undeclared:
         return
     # A bound in many symbols may hold for suitable constants, unless it is simply the wrong way round.

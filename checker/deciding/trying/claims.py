@@ -9,7 +9,7 @@ from checker.deciding.meaning.symbols import HIDDEN
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.compare import Relation
 from checker.deciding.values.tensors import Tensor, entrywise, product, scalar
-from checker.deciding.values.terms import Term, mul, sub
+from checker.deciding.values.terms import ZERO, Term, mul, sub
 from checker.findings import FindingError
 from checker.reading.tree import Node
 from checker.topics.meanings import Table
@@ -71,6 +71,10 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     if not it.scope.frozen or strangers & it.own.keys():
         _doubt_symbols(it, claim, left_tree, *tables)
     sides = paired(it, values[0], claim.sign, values[1])
+    if values[0].rank > values[1].rank and claim.sign == "=" and sides.right is not ZERO:
+        # Only 0 is written for a whole vector, so what was taken for a vector may be a number.
+        for name in sorted(set(it.own.values()) - it.scope.domains.keys())[:1]:
+            it.doubt("shape_unknown", name=name)
     it.scope.budget.spend(15 * (sides.left.size + sides.right.size))  # what building the terms took
     return sides
 

@@ -107,7 +107,8 @@ class World:
         return arb(self.raw(table, indices)) / self.memo[key]
 
     def domain_of(self, table: Table) -> Domain:
-        if table.domain.stated or self.style not in ("tame", "positive"):
+        is_open = not table.domain.stated or (self.style == "tame" and table.may_be_weights)
+        if not is_open or self.style not in ("tame", "positive"):
             return table.domain
         if self.style == "positive":
             return UNIT
