@@ -83,7 +83,13 @@ def _prelude() -> list[Meaning]:
         free("P(y|x)", Table("P(#2|#1)", (INPUT, LABEL), POSITIVE), "xy", "P", "any table"),
         free("w_0", Table("w_0"), "", "w_0", "one multiplier"),
         free("w_0(x)", Table("w_0(#1)", (INPUT,)), "x", "w_0", "multiplier_per_x"),
-        means(r"w_0 = 1 - \log Z_w(x)", choice="w_0", option="multiplier_solved"),
+        # Differentiating cell by cell leaves w_0 / P̃(x) where the book has w_0.
+        Meaning(
+            filled("w_0"),
+            (filled(r"1 - \log Z_w(x)"), filled(r"\tilde P(x) \cdot (1 - \log Z_w(x))")),
+            choice="w_0",
+            option="multiplier_solved",
+        ),
         *(
             free(f"{name}(x)", Table(f"{name}(#1)", (INPUT,)), "x")
             for name in (r"\mu", r"\gamma", r"\alpha", r"\nu", r"\beta")

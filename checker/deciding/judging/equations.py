@@ -86,13 +86,14 @@ def _constrains_outcomes(scope: Scope, statement: Statement, outcome: Outcome) -
 
 
 def _extends_a_system(scope: Scope, statement: Statement, outcome: Outcome) -> bool:
-    """After 2u − λ = 0, a bare 2v − λ = 0 has an unknown of its own, and so is the system's next equation."""
+    """After 2u − λ = 0, a bare 2v − λ = 0 has other unknowns, and so is the system's next equation."""
     if scope.frozen or statement.cue or not statement.derived or outcome.kind != "fails":
         return False
     last = scope.contexts[0].conditions[-1]
     symbols, known = ({n for n in side.walk() if n.op == "ref"} for side in (statement.left[0], last.left))
-    is_alike = statement.right[0] == last.right == number(0) and not has_derivative(last.left)
-    return is_alike and not symbols <= known
+    if statement.right[0].names() or last.right.names() or has_derivative(last.left):
+        return False
+    return not symbols <= known if last.right == number(0) else symbols != known  # 0 lets a factor cancel
 
 
 def branch(scope: Scope, statement: Statement, carried: bool) -> None:

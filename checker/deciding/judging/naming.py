@@ -196,7 +196,7 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
         return True
     if is_opaque(scope, name):  # what it meant before cannot be worked out
         return True
-    if _uses_a_later_function(scope, name, statement.right[0]):
+    if any(test(scope, name, statement.right[0]) for test in (_uses_a_later_function, _is_of_another_model)):
         return True
     if kind == "instance" and (name.text == "P" or not outcome.witness):
         return True
@@ -207,19 +207,18 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
         is_aside = not (statement.is_displayed or statement.cue == "consequence" or name.inputs)
         if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
             return True
-    if kind != "own":
-        return False
-    is_rescaled = any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
-    return is_rescaled or _is_the_same_objective(scope, name, statement.right[0])
+    return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
 
 
-def _is_the_same_objective(scope: Scope, name: Node, right: Node) -> bool:
-    """A likelihood may gain or lose a term without the weights, as the joint one has over the conditional."""
-    if name.text not in ("L", "l", r"\ell", r"\mathcal{L}") or name.inputs[1:]:
-        return False
-    weights = ref(weights_letter(scope, right))
-    old, new = (Node("derivative", "", (side, weights)) for side in (name, right))
-    return check(scope, Claim((old,), "=", (new,)), use_conditions=False, oddity=1).kind == "holds"
+def _is_of_another_model(scope: Scope, name: Node, right: Node) -> bool:
+    """The likelihood of P(x) or P(x,y) is not that of P(y|x), though it goes by the same letter."""
+
+    def conditions(tree: Node) -> set[bool]:
+        return {bool(node.given) for node in tree.walk() if node.is_call and node.text == "P"}
+
+    is_likelihood = name.text in ("L", "l", r"\ell", r"\mathcal{L}") and not name.inputs[1:]
+    old = {kind for meaning in scope.definitions(name)[:1] for kind in conditions(meaning.bodies[0])}
+    return is_likelihood and bool(old and conditions(right) - old)
 
 
 def _is_an_example(scope: Scope, name: Node, right: Node) -> bool:

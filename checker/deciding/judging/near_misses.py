@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations
 
 from flint import ctx
 
@@ -20,7 +20,6 @@ _READINGS = 6  # the most usual ones
 _STYLES: tuple[Style, ...] = ("plain", "positive")  # in the second, logarithms have values
 _WORLDS = [(seed, style) for style in _STYLES for seed in range(6)]
 _HALF = div(ONE, num(2))
-_LIMITS = ((num(10**4), 1e-3), (div(ONE, num(10**6)), 1e-9))  # a factor for the symbols, and the gap allowed
 
 
 def fits(test: Callable[[Relation, list[World]], bool], scope: Scope, failure: Outcome) -> bool:
@@ -106,15 +105,23 @@ def holds_without_the_bias(relation: Relation, worlds: list[World]) -> bool:
     return any(_holds(replace(relation, left=_with_value(left, part, ZERO)), worlds) for part in lost)
 
 
-def holds_in_a_limit(relation: Relation, worlds: list[World]) -> bool:
-    """The sides meet as one symbol, or all, grow large or shrink. Towards 0 their slopes must agree too."""
+def holds_near_zero(relation: Relation, worlds: list[World]) -> bool:
+    """The gap shrinks faster than the symbols do, so the slopes agree too."""
+    return _holds_when_scaled(relation, worlds, div(ONE, num(10**6)), slack=1e-9)
+
+
+def holds_far_out(relation: Relation, worlds: list[World]) -> bool:
+    return _holds_when_scaled(relation, worlds, num(10**4), slack=1e-3)
+
+
+def _holds_when_scaled(relation: Relation, worlds: list[World], factor: Term, slack: float) -> bool:
+    """Whether the sides meet in some world, once one symbol or all are multiplied by a factor."""
     tables = list(filter(worlds[0].is_continuous, _in_order(relation.tables)))
-    for moved, (factor, slack) in product([*([table] for table in tables), tables], _LIMITS):
-        left, right = relation.left, relation.right
+    for moved in (*([table] for table in tables), tables):
+        gap = sub(relation.left, relation.right)
         for table in moved:
-            left, right = _scaled(left, table, factor), _scaled(right, table, factor)
-        gap = replace(relation, left=sub(left, right), right=ZERO)
-        if any(refute(gap, world, slack) is True for world in worlds):
+            gap = _scaled(gap, table, factor)
+        if any(refute(replace(relation, left=gap, right=ZERO), world, slack) is True for world in worlds):
             return True
     return False
 

@@ -31,17 +31,17 @@ _SIGN_OR_LABEL = _IS_ZERO_OR_ONE + (
 _TWO_INDICES = r"\b(?:diagonal|same|equal|differ|different|off|otherwise)\b|对角|相[等同]|不[等同]|否则"
 _ONE_SAMPLE = (
     r"\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
-    r"|[一单每某]个?(?:训练)?样[本例]|随机梯度"
+    r"|[一单每某]个?(?:训练)?样[本例]|随机梯度|[一单每]条(?:数据|样本|记录)"
 )
 _LEFT_OUT = (
     r"\b(?:omit|ignor|drop|discard|up to|not (?:matter|affect))|省[略去掉]|忽略|[略舍]去|[去丢扔]掉|不影响"
 )
 _ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
 _EXTENDED = _ABSORBED + r"|\b(?:augment|exten[ds]|append)|扩[充展]|增广|合并"
-_IN_A_LIMIT = (
-    r"\b(?:near|close to|approximat|roughly|Taylor|(?:first|second)[- ]order|(?:is|for|very) (?:large|small)|tends? to)"
-    r"|附近|近似|约等|泰勒|[一二]阶展开|趋[于近向]|接近|(?:很|非常|足够|充分|特别|[较太])[大小]"
-)
+_ROUGHLY = r"\b(?:near|close to|approximat|roughly|tends? to)|附近|近似|约等|趋[于近向]|接近"
+_VERY = r"(?:\b(?:is|for|very) |很|非常|足够|充分|特别|[较太])"
+_SMALL = rf"{_ROUGHLY}|{_VERY}(?:small|小)|Taylor|(?:first|second)[- ]order|泰勒|[一二]阶展开"
+_LARGE = rf"{_VERY}(?:large|大|小)|infinity|\\infty|无穷"
 # A denial counts only if it touches the formula.
 _DENIAL_BEFORE = (
     r"(?:(?:not true|false) that|(?:tempting|mistake is|error is|wrong) to \w+(?: that)?"
@@ -51,6 +51,9 @@ _DENIAL_AFTER = (
     r"[\s$，,]*(?:(?:which )?(?:is (?:wrong|false|not true)|does not hold)"
     r"|这?是[错不][误对]?的|并?不成立)"
 )
+_ONLY_IF = r"[\s，,]*(?:(?:holds )?(?:(?:if and )?only (?:if|when|for|at)|iff)\b|(?:当且)?仅当|只[有在])"
+# The sentence after a formula speaks of it only if it starts so.
+_LOOKS_BACK = r"[\s，,(（]*(?:where|here|(?:in )?the last|上式|式中|其中|这里|此处|最后一)"
 
 # Words alone excuse nothing: the step must also fail in the way that they would explain.
 _EXCUSES = (
@@ -59,8 +62,9 @@ _EXCUSES = (
     (_A_VALUE, near_misses.holds_at_a_plain_value, Finding("case_in_words")),
     (_ONE_SAMPLE, near_misses.is_of_one_sample, Finding("case_in_words")),
     (_LEFT_OUT, near_misses.differs_by_a_constant, Finding("constant_left_out")),
-    (_ABSORBED, near_misses.holds_with_a_symbol_rescaled, Finding("constant_left_out")),
-    (_IN_A_LIMIT, near_misses.holds_in_a_limit, Finding("case_in_words")),
+    (f"{_ABSORBED}|{_LEFT_OUT}", near_misses.holds_with_a_symbol_rescaled, Finding("constant_left_out")),
+    (_SMALL, near_misses.holds_near_zero, Finding("remainder_left_out")),
+    (_LARGE, near_misses.holds_far_out, Finding("remainder_left_out")),
 )
 
 
@@ -79,18 +83,33 @@ def speaks_of_constraints(prose: str) -> bool:
     return bool(_CONSTRAINT.search(prose))
 
 
+def _is_an_expansion(claim: Claim) -> bool:
+    """f(a + h) = f(a) + f′(a) h + …, which many write with no remainder."""
+    left = claim.left[0]
+    slopes = (node for node in claim.right[0].walk() if node.op in DERIVATIVES)
+    return left.is_call and claim.right[0].op == "add" and any(left.text in node.names() for node in slopes)
+
+
 def excuse(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Finding | None:
     """Why a failing step may be meant all the same, if the words beside it give a reason."""
     if scope.frozen:
         return None
+    after = first_sentence(chain.rows[-1].formula.after.lstrip("$] \n"))
     sentence = last_sentence(lead_in(chain))
+    comment = after if re.match(_LOOKS_BACK, after, re.IGNORECASE) else ""
 
     def says(words: str) -> bool:
-        return bool(words and re.search(words, sentence, re.IGNORECASE))
+        return bool(words and re.search(words, f"{comment} {sentence}", re.IGNORECASE))
 
     if says(_DENIAL_BEFORE) or re.match(_DENIAL_AFTER, first_sentence(chain.rows[-1].formula.after)):
         return Finding("denied")
-    is_special = says(_AT_OPTIMUM) or (claim.stands_alone and says(scope.topics[0].special_cases))
+    if claim.stands_alone and claim.sign == "=" and re.match(_ONLY_IF, after):
+        return Finding("holds_in_some")
+    if _is_an_expansion(claim) and near_misses.fits(near_misses.holds_near_zero, scope, outcome):
+        return Finding("remainder_left_out")
+    relation = outcome.relation
+    is_filled_in = claim.stands_alone or bool(relation and relation.left.tables - relation.right.tables)
+    is_special = says(_AT_OPTIMUM) or (is_filled_in and says(scope.topics[0].special_cases))
     if is_special and not outcome.conditional and claim.left[0].op not in DERIVATIVES:
         return Finding("case_in_words")
     # Extending the vectors takes a sentence or two, often with displays among them.

@@ -151,12 +151,9 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     if not is_threshold or _is_meant_for_all(statement, outcome) or scope.frozen or sign not in _OPPOSITE:
         return outcome
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
-    is_asserted = statement.is_displayed or statement.cue == "consequence"
-    opposite = replace(statement.claim, sign=_OPPOSITE[sign])
-    if is_asserted and check(scope, opposite, use_conditions=statement.cue == "consequence").kind == "holds":
+    # Unless it is said to follow, it may start a new case, in which the earlier ones do not count.
+    follows, opposite = statement.cue == "consequence", replace(statement.claim, sign=_OPPOSITE[sign])
+    known = scope if follows else replace(scope, guards=[], contexts=[])
+    if (follows or statement.is_displayed) and check(known, opposite).kind == "holds":
         return outcome
-    return (
-        unsure("holds_in_some")
-        if statement.cue == "consequence" and not right.is_letter
-        else _guard(scope, statement)
-    )
+    return unsure("holds_in_some") if follows and not right.is_letter else _guard(scope, statement)

@@ -110,6 +110,8 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             if not match.fit.extra_subs and not overrides:
                 it.doubt("definition_unusable", name=latex(meaning.pattern))
             continue
+        if reference.is_letter and not it.scope.frozen and _is_too_particular(meaning.pattern, names):
+            it.doubt("meaning_guessed", name=latex(reference))
         if meaning.choice == "values":
             it.valued.add(latex(meaning.pattern))
         return (
@@ -118,6 +120,12 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             else value
         )
     return None
+
+
+def _is_too_particular(pattern: Node, names: Names) -> bool:
+    """A bare p is seldom short for the P(y_5) or the p_{ik} of an earlier formula."""
+    is_one_outcome = pattern.text == "P" and not pattern.given and any(n.op == "num" for n in pattern.walk())
+    return is_one_outcome or sum(sub.text not in names for sub in pattern.subs) > 1
 
 
 def _succeeds(new: Meaning, old: Meaning) -> bool:

@@ -74,7 +74,9 @@ def _outcome(event: Node) -> Node:
 def is_label(node: Node) -> bool:
     """A subscript that names a variant, as in w_{new}, and indexes nothing."""
     return node.is_letter and (
-        node.text.startswith((r"\mathrm", r"\tilde")) or (node.text.isupper() and node.text not in _COUNTS)
+        node.text.startswith((r"\mathrm", r"\tilde"))
+        or node.text.endswith(("{p}", "{P}"))
+        or (node.text.isupper() and node.text not in _COUNTS)
     )
 
 

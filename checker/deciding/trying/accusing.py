@@ -5,12 +5,16 @@ from dataclasses import replace
 from itertools import islice
 
 from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.reading import USUAL_INDICES
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.values.compare import Relation, order, search
 from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.terms import ONE
 from checker.findings import Finding
+from checker.reading.printing import latex
+from checker.reading.tree import Node
 
 # A symbol on one side only may be tied to the other unsaid, unless it cancels or a condition ties it.
 _ABOUT_LONE_SYMBOLS = ("symbol_unknown", "sides_unrelated")
@@ -83,11 +87,17 @@ def _doubts(
         guessed = (name for name in reading.own.values() if not _has_declared_shape(scope, name))
         yield from (Finding("shape_unknown", {"name": name}) for name in guessed)
     if chosen.conditional:
+        if not scope.frozen:
+            yield from _entries_passed_over(scope, claim)
         return
     if relation and not scope.frozen and _may_be_an_example(scope, claim, relation, reading):
         yield Finding("holds_in_some")
     if relation and not scope.frozen:
         yield from _merged_symbols(claim)
+        # In Σ y_k log p_k = log p_c, the new index says what the vanished symbol did.
+        if relation.left.tables - relation.right.tables:
+            picked = (relation.right.free - relation.left.free) & USUAL_INDICES - claim.left[0].names()
+            yield from (Finding("symbol_unknown", {"name": name}) for name in sorted(picked))
     for outcome in failed[:6]:
         if outcome.relation and not outcome.conditional:
             yield from _unstated_assumption(scope, _reading_of(outcome), outcome.relation)
@@ -98,6 +108,19 @@ def _has_declared_shape(scope: Scope, name: str) -> bool:
     if shapes:
         return all(axis[0] != "?" for shape in shapes for axis in shape)
     return name in scope.domains or name in _USUAL_COUNTS
+
+
+def _entries_passed_over(scope: Scope, claim: Claim) -> Iterator[Finding]:
+    """Writers state the equation for p_3, and take those for p_4 and p_5 as read."""
+
+    def entries(*trees: Node) -> set[Node]:
+        refs = (node for tree in trees for node in tree.walk() if node.op == "ref")
+        return {node for node in refs if node.subs and node.subs[0].op == "num"}
+
+    stated = entries(*(side for one in scope.contexts[0].conditions for side in (one.left, one.right)))
+    for entry in sorted(entries(claim.left[0], claim.right[0]) - stated, key=latex):
+        if sum(other.text == entry.text for other in stated) > 2:
+            yield Finding("symbol_new", {"name": latex(entry)})
 
 
 def _merged_symbols(claim: Claim) -> Iterator[Finding]:
@@ -124,6 +147,7 @@ def _may_be_an_example(scope: Scope, claim: Claim, relation: Relation, reading: 
 
 def _varies(scope: Scope, relation: Relation) -> bool:
     """Whether the left side differs from world to world."""
+    relation = replace(relation, guard=ONE)  # few of these worlds may meet the stated inequalities
     worlds = (scope.world(relation.layout, seed, "plain") for seed in range(4))
     values = [evaluate(relation.left, w, at) for w in worlds for at in islice(relation.assignments(w), 2)]
     return any(order(values[0], value, 0) != "=" for value in values)
