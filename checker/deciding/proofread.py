@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from checker.deciding.judging.judge import Link, judge_chain
@@ -48,7 +49,7 @@ def judge_chains(
                 forget_opaque(scope)
             scope.enter(section)
         nearby = sum((signs[number] for number in numbers), Counter[Topic]())
-        follows_condition = False
+        follows_condition, links = False, list[Link]()
         for number in _definitions_first(chains, numbers):
             chain = chains[number]
             if infer_topics:
@@ -56,10 +57,20 @@ def judge_chains(
                 scope.topics = _likeliest([(signs[number], 4), (recent, 3), (nearby, 2), (overall, 1)])
             if not scope.frozen:
                 scope.hear(texts[number])
-            links = judge_chain(scope, chain, follows_condition)
+            links = judge_chain(scope, _rejoined(chain, links), follows_condition)
             if links and not chain.is_aside:
                 follows_condition = _is_conditional(links[-1]) or any(map(_is_conditional, links[:1]))
             yield number, links
+
+
+def _rejoined(chain: Chain, before: list[Link]) -> Chain:
+    """If the step before took this chain's head as its last factor, the chain goes on from that row."""
+    head = chain.rows[0]
+    if not (before and head.tokens and before[-1].row.formula is head.formula):
+        return chain
+    tokens = before[-1].row.tokens
+    is_taken = tokens[-1:] == head.tokens[-1:]
+    return replace(chain, rows=[replace(head, tokens=tokens), *chain.rows[1:]]) if is_taken else chain
 
 
 def _texts(chains: Sequence[Chain]) -> list[str]:

@@ -34,6 +34,7 @@ class Row:
     sign: Token | None  # the relation that leads to this row; None for the head of a chain
     tokens: list[Token]
     detached: bool = False  # it goes on after prose or an equation number, so the row before is a guess
+    below: list[Token] = field(default_factory=list)  # what starts the next line, if it may be a last factor
     problem: Finding | None = None  # why the formula could not be split into rows at all
 
 
@@ -287,6 +288,9 @@ def _related(last: Chain, chain: Chain, new: _Arrival) -> Chain:
     """A new chain, with what its place after the last one says of both."""
     arrows = [token.text for token in new.clause.separators if token.kind == "arrow"]
     is_listed = new.is_after_comma and not new.starts_row
+    if not new.is_first and new.head and (above := last.rows[-1].tokens):
+        between = new.formula.passage.text[above[-1].end : new.head[0].start]
+        last.rows[-1].below = new.head if "\n" in between and not between.strip("} \t\n") else []
     last.implies = bool(arrows) and len(last.rows) > 1
     if is_listed and len(last.rows) == 1:
         chain.listed = [*last.listed[-_RECENT:], last.rows[0].tokens]

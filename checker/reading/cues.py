@@ -21,8 +21,8 @@ _CUES: dict[Cue, str] = {
         r"let set setting suppose assum\w+ if when whenever unless until solv\w+ requir\w+ impos\w+ "
         r"subject\sto such\sthat satisf\w+ constraints? conditions? equat(?:e|ing) equation(?!\s\(?\d) "
         r"provided want independent s\s?\.\s?t",
-        "(?<!命)令 设(?!计|函数) 若(?!干) 如果 假如 假使 要是 不妨 (?<!忍)让(?!我) (?<![相适恰应])当(?![前然作成做]) 假定 满足 约束 "
-        "条件(?!概率|熵|分布) 方程 使(?!用) 已知 要求 独立",
+        "(?<!命)令 设(?!计|函数) 若(?!干) 如果 (?<![相适恰应])当(?![前然作成做]) 假定 满足 约束 "
+        "条件(?!概率|熵|分布) 方程 使(?!用) 已知 要求 独立 假如 假使 (?<![主重需只])要是 不妨取 让(?!我)",
     ),
     "consequence": _any_of(
         r"so hence thus therefore then gives? yields? get obtain implies follows becomes? find "

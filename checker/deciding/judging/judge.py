@@ -134,6 +134,8 @@ class _ChainJudge:
             return self._after_unread(row, sign, left, right)
         is_statement = not self.links or self._starts_afresh(sign, left.usual, right.usual)
         link = (self._statement_link if is_statement else self._later_link)(row, sign, left, right)
+        if row.below:
+            link = self._with_factor_below(link) or link
         if isinstance(link.result, Outcome) and link.claim:
             if link.fails and (excuse := self._excuse(link.claim, link.result)):
                 link.result = link.result.doubted(excuse)
@@ -141,6 +143,19 @@ class _ChainJudge:
         if not (link.fails or link.carried):
             self._drop_anchor()
         return link
+
+    def _with_factor_below(self, link: Link) -> Link | None:
+        """What looked like the head of the next statement is this row's last factor, if the step needs it."""
+        if not (isinstance(link.result, Outcome) and link.result.kind != "holds" and link.claim):
+            return None
+        row = replace(link.row, tokens=link.row.tokens + link.row.below)
+        if isinstance(whole := read_row(self.scope, row), UnreadError):
+            return None
+        claim = replace(link.claim, right=whole.trees)
+        if (outcome := check(self.scope, claim, use_conditions=False)).kind != "holds" or outcome.carried:
+            return None
+        self.rows[-1] = whole
+        return Link(row, link.left, whole, outcome, claim)
 
     def _excuse(self, claim: Claim, failure: Outcome) -> Finding | None:
         """What the layout or the words give as a reason not to accuse the current step."""

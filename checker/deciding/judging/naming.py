@@ -276,7 +276,7 @@ def slip_in_definition(scope: Scope, name: Node, claim: Claim) -> tuple[Outcome,
         return None
     unnamed.allowed |= {key: (option,) for key, option in usual.reading.choices.items()}
     slip = check(unnamed, Claim((name,), "=", claim.left), use_conditions=False, oddity=2)
-    if slip.kind != "fails":
+    if slip.kind != "fails" and not slip.is_loose:
         return None
     scope.define(name, claim.right)
     return slip, usual

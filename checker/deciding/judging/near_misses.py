@@ -95,6 +95,7 @@ def holds_with_a_symbol_rescaled(relation: Relation, worlds: list[World]) -> boo
         _holds(replace(relation, right=_scaled(relation.right, table, factor)), worlds)
         for table in filter(worlds[0].is_continuous, scalars)
         for factor in (*factors, *(div(ONE, factor) for factor in factors))
+        if table not in factor.tables
     )
 
 
