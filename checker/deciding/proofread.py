@@ -119,7 +119,9 @@ def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]
 
 
 def _builds_on(chain: Chain, above: Chain) -> bool:
-    """Whether a "where …" uses the name that heads the chain above, and explains none of its other names."""
+    """Whether a display after "where" uses the name that heads the chain above, and explains no other."""
+    if chain.formula.style != "display":
+        return False
     head, own = above.rows[0].tokens[:1], [token for row in chain.rows for token in row.tokens]
     if not (head and own) or head[0].kind != "name" or head[0].text not in (token.text for token in own[1:]):
         return False

@@ -24,7 +24,7 @@ _MARKS = {"*": "^{*}", "#": r"^{\#}", "+": "^{+}", "-": "^{-}"}
 
 _INDICES = re.compile("[A-Za-z]|[A-Za-z][a-z]|[a-z][A-Z]|[ijkl]+")
 _PRIMES = re.compile(r"'+|\^'|\^\{'+\}")
-_MARK = re.compile(r"#|[_^][*#+]|[_^]\{[-*#+]\}")
+_MARK = re.compile(r"#|[_^][*#+]|[_^]\{[-*#+]\}|\^-(?=[})])")
 _ONE_ABOVE = re.compile(r"\^(?:[a⊤]|\{[a⊤]\})")
 _LIST_OR_EVENT = re.compile(f"[,;t{RELATIONS}]")
 _LONE_NAME = re.compile(rf"a'?{SCRIPT}{{0,2}}")

@@ -99,7 +99,7 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
         if it.expanding and _leads_back(it, meaning):
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in topic_matches(it, meaning.pattern))
-        has_rival = overrides or any(_succeeds(other.meaning, meaning) for other in own)
+        has_rival = overrides or (len(own) > 1 and any(_succeeds(new, meaning) for new, _ in own))
         if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, has_rival):
             continue
         try:
