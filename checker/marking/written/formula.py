@@ -94,7 +94,9 @@ def _offer(part: FormulaPart, work: Work, line: Line) -> _Offer | None:
 
 
 def _is_aside(work: Work, line: Line) -> bool:
-    if not line.links or not line.rows[0]:
+    if not line.links:  # a fragment in the words around a display
+        return line.is_in_sentence and any(other.is_displayed for other in work.lines)
+    if not line.rows[0]:
         return False
     if line.chain.cue == "where" or not isinstance(line.links[0].result, Given):
         return line.verdicts[0] in ("right", "given")
