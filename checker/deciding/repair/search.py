@@ -89,10 +89,13 @@ def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]
     """Under the likeliest reading, then the others: one edit, a borrowed part, and at last two edits."""
     variants = (replace(shown, outcome=failure) for failure in _failures(shown.outcome))
     usual, others = next(variants), []
-    yield usual, usual.single_edits()
+    is_likeliest = usual.outcome.relation is not None  # a row that cannot be meant favours no reading
+    yield usual, usual.single_edits(stages=None if is_likeliest else 1)
     for search in variants:
         others.append(search)
         yield search, search.single_edits(stages=1)
+    if not is_likeliest:
+        yield usual, usual.single_edits()
     yield usual, usual.borrowed()
     thorough = others[:THOROUGH_READINGS] + [replace(usual, edits_left=True)] * usual.may_edit_left
     for search in thorough:
@@ -116,6 +119,8 @@ def _failures(shown: Outcome) -> list[Outcome]:
 
     first, *others = [rival for rival in shown.rivals if kind(rival) == kind(shown)] or [shown]
     distinct = {rival.relation: rival for rival in others if rival.relation not in (None, first.relation)}
+    if first.relation is None and not distinct:  # the row cannot be meant under any
+        return [first, *others][:MAX_READINGS]
     return sorted([first, *distinct.values()], key=mismatch)[:MAX_READINGS]
 
 
