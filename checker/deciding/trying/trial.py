@@ -68,7 +68,7 @@ def _recalled(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
     return memory.outcome
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)  # about 100 MB
 def memory_of(*question: object) -> _Memory:
     return _Memory()
 
