@@ -124,6 +124,8 @@ def _restated(
     right = statement.right[0]
     varies = outcome.relation is None or bool(outcome.relation.left.tables)
     if _is_number(right) and (varies or statement.cue == "condition"):
+        if kind == "own" and outcome.relation and varies and not scope.frozen:
+            scope.assume(statement.condition)  # h(x) = 1/2 is also an equation for what h is made of
         return None
     if kind == "firm" and not scope.frozen:
         if right.is_letter and is_new_name(scope, right, name.names()):
