@@ -84,7 +84,7 @@ def _prelude() -> list[Meaning]:
         means("P(C_1|x) = P(1|x)"),
         means("P(C_2|x) = 1 - P(C_1|x)"),
         means(r"P(y|x) = \begin{cases} P(1|x) & y = 1 \\ 1 - P(1|x) & y \ne 1 \end{cases}"),
-        *(means(f"{name}(x) = P(1|x)") for name in (r"\pi", "h_w", "P", "p_1")),
+        *(means(f"{name}(x) = P(1|x)") for name in (r"\pi", "h_w", r"h_\theta", "P", "p_1")),
         means("p_0(x) = P(0|x)"),
         means("p_i = P(1|x_i)", choice="*", option="sample"),
         *(means(f"p_{label} = P({label}|x)", choice="*", option="class") for label in "01"),

@@ -97,11 +97,11 @@ def _is_column(it: "Interpreter", reference: Node) -> bool:
 def _is_for_all_samples(it: "Interpreter", reference: Node, match: Match, names: Names) -> bool:
     """Beside the matrix X, a function of one input may be the column of its values: h(X), X(π − y)."""
     meaning, found = match
-    if "X" not in it.topic.meanings or "x" in names or it.expanding or found.extra_subs:
+    if "X" not in it.topic.meanings or "x" in names or found.extra_subs:
         return False
     if reference.inputs:
         return found.bindings.get("x") == ref("X") and not reference.given
-    if (reference.subs and not found.literals) or not _speaks_of_x(it, meaning):
+    if it.expanding or (reference.subs and not found.literals) or not _speaks_of_x(it, meaning):
         return False
     if names.keys() & set("in"):
         it.doubt("sample_implied", name=latex(reference))
