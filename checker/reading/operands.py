@@ -97,6 +97,8 @@ class OperandParser(BracketParser):
         node = self.node(first, "ref", name, *ref(name, tuple(subs)).args)
         if power and self._is_inverse_function(node, power):
             node, power = self._called(first, replace(node, text=name + "^{-1}")), None
+        elif power and (order := self._order_of_derivative(node, power)):
+            node, primes, power = self._called(first, node), primes + order, None
         elif name == "E" and subs and self.token.text == "f":  # E_p f_i
             node = self.node(first, "ref", name, *ref(name, tuple(subs), (self.factor(),)).args)
         elif calls and self.here in "([⦃" and self._is_call(node, primes, power):
@@ -177,6 +179,14 @@ class OperandParser(BracketParser):
     def _is_inverse_function(self, node: Node, power: Node) -> bool:
         is_minus_one = power.op == "neg" and power.args[0].text == "1"
         return is_minus_one and self.here == "(" and node.text in _INVERTIBLE and self.is_function(node)
+
+    def _order_of_derivative(self, node: Node, power: Node) -> int:
+        """The 2 of g^{(2)}(z), which may also be a label."""
+        is_order = power.op == "group" and power.text == "(" and power.bare.text in ("1", "2", "3")
+        is_function = (
+            self.here == "(" and node.is_letter and node.text in _INVERTIBLE and self.is_function(node)
+        )
+        return int(power.bare.text) if is_order and is_function and not self.has_habit("label_above") else 0
 
     def _is_call(self, node: Node, primes: int, power: Node | None) -> bool:
         """a(b) is a call if a is a function, or if no product would be written that way."""

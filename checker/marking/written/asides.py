@@ -13,7 +13,7 @@ from checker.reading.tree import Node, ref
 
 
 def working_beside(
-    work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe]
+    work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe], is_jump: bool
 ) -> tuple[Working, Working]:
     """In the calculations that the main rows use, and in those that they may use."""
     start = route.starts[0]
@@ -37,6 +37,10 @@ def working_beside(
         *(line for line in asides if differentiates and _is_along_a_line(work, line, start)),
     ]
     applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
+    quoted = [line for line in dict.fromkeys(used) if is_jump and _is_about_an_ingredient(line, start)]
+    telling = [line for line in quoted if working_in(line.read_rows, ends, waypoints) == "shown"]
+    if len(telling) == 1:  # one fact, and then the result, leaves out how the fact was used
+        used = [line for line in used if line not in telling]
     if working_in([*_rows(used), *applied], ends, waypoints) == "shown":
         return "shown", "shown"
     if differentiates and _is_implicit(work, asides, start, ends, waypoints):
@@ -71,6 +75,37 @@ def function_rows(work: Work, start: Probe) -> list[Probe]:
     """The rows that write out the function which the start differentiates."""
     function = rounded(start.values_at(start.tree.args[0]) or ())
     return [row for row in _rows(work.lines) if row.key == function]
+
+
+def inner_values(start: Probe) -> set[Key]:
+    """What the start is made of, less the very function that it differentiates."""
+    function = start.values_at(start.tree.args[0]) if operation(start.tree) == "derivative" else None
+    return set(map(up_to_factor, start.ingredients())) - {up_to_factor(function or ())}
+
+
+def _is_about_an_ingredient(line: Line, start: Probe) -> bool:
+    """Whether it only gives the logarithm or the derivative of something that the start is made of."""
+    head = line.read_rows[0]
+    if operation(head.tree) not in ("log", "derivative"):
+        return False
+    return up_to_factor(head.values_at(head.tree.args[0]) or ()) in inner_values(start)
+
+
+def works_out_terms(work: Work, start: Probe, waypoints: Sequence[Probe]) -> bool:
+    """Whether two of the derivatives among the waypoints are given, each beside its function, as in a proof by cases."""
+    rows = _rows([line for line in work.lines if set(line.verdicts) <= {"right"}])
+    results = {up_to_factor(row.values) for row in rows if row.values and not has_derivative(row, row.tree)}
+    functions = {up_to_factor(row.values_at(_function(row.tree)) or ()) for row in rows} - inner_values(start)
+    slopes = (point for point in waypoints if operation(point.tree) == "derivative")
+    return 1 < sum(
+        up_to_factor(slope.values or ()) in results
+        and up_to_factor(slope.values_at(slope.tree.args[0]) or ()) in functions
+        for slope in slopes
+    )
+
+
+def _function(node: Node) -> Node:
+    return node.args[0] if operation(node) == "derivative" else node
 
 
 def _is_along_a_line(work: Work, line: Line, start: Probe) -> bool:

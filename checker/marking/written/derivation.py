@@ -105,8 +105,9 @@ def _excuse_remarks(work: Work, route: Route) -> None:
 
     main = [line for line in route.lines if not is_threshold(line)]
     if not _is_carried(route):
-        for line in work.lines:
-            if line not in main:
+        end = work.lines.index(main[-1]) if main else 0
+        for place, line in enumerate(work.lines):
+            if line not in main and not (place < end and line.is_reason):
                 work.excuse(line)
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from math import prod
 
 from checker.marking.written.form import operation
-from checker.marking.written.probe import Probe, Values, is_constant, up_to_factor
+from checker.marking.written.probe import Probe, Values, is_constant, rounded, up_to_factor
 from checker.reading.tree import Node
 
 Key = tuple[str, ...]
@@ -45,6 +45,13 @@ class Piece:
         """Its outermost operation."""
         node = self.nodes[0].bare
         return self.chosen_from if self.nodes[1:] else "add" if node.op == "add" else operation(node)
+
+    @property
+    def is_undone(self) -> bool:
+        """Whether it is the exponential in log e^a."""
+        return self.shape == "exp" and any(
+            operation(node) == "log" and node.args[0].bare is self.nodes[0].bare for node in self.row.walk()
+        )
 
     def looks_like(self, other: "Piece") -> bool:
         """σ(z)² has the value of (1+e^{-z})^{-2}, and log(a/b) that of log a - log b, but not its looks."""
@@ -175,17 +182,44 @@ def _inside_constant(row: Probe, node: Node) -> Iterator[Piece]:
 
 
 def cancelled_brackets(row: Probe) -> Iterator[Piece]:
-    """The brackets of which other terms leave only a number, as in (1+a) - a."""
+    """The brackets of which other terms leave only a number, as in (1+a) - a, whether or not they are written."""
     for node in row.walk():
         if node.op == "add" and (total := row.values_at(node)) and is_constant(total) and any(total):
             for term in node.args:
                 if term.bare.op == "add" and (values := row.values_at(term)):
                     yield Piece(row, (term,), values)
+            for terms in _subsets(list(_operands(row, node, "add"))):
+                if values := _combined(row, terms, "add"):
+                    yield Piece(row, tuple(term for term, _ in terms), values, chosen_from="add")
+
+
+def multiplied_through(row: Probe, after: Probe) -> Iterator[Piece]:
+    """The factors of a fraction's numerator, if the next row works out both it and the denominator."""
+
+    def fractions(row: Probe) -> dict[tuple[Key, ...], Node]:
+        found = (node for node in row.walk() if node.op == "frac")
+        return {tuple(rounded(row.values_at(half) or ()) for half in node.args): node for node in found}
+
+    later = fractions(after)
+    for halves, node in fractions(row).items():
+        if halves in later and _has_cancelling(row, node) and not _has_cancelling(after, later[halves]):
+            for factor, _ in _operands(row, node.args[0], "mul"):
+                yield from pieces(row, factor)
+
+
+def averaged(row: Probe) -> Iterator[Piece]:
+    """The pieces of the sum that each E[…] stands for."""
+    for node in row.walk():
+        if node.op == "ref" and node.text == "E" and (body := row.expansion(node)):
+            yield from pieces(row, body)
 
 
 def cancels(row: Probe) -> bool:
     """Whether some of a row's outermost terms or factors cancel."""
-    node = row.tree.bare
+    return _has_cancelling(row, row.tree.bare)
+
+
+def _has_cancelling(row: Probe, node: Node) -> bool:
     return bool(_kind(node)) and len(_uncancelled(row, node)) < len(list(_operands(row, node, _kind(node))))
 
 

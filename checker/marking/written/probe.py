@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from math import isfinite
 
 from flint import arb, ctx
@@ -170,6 +170,11 @@ class Probe:
         """The values of all that the row is made of, down through every definition."""
         nodes = [node for node, _, _ in self.reading.read.values()]
         return filter(None, map(self.values_at, nodes))
+
+    def expansion(self, name: Node) -> Node | None:
+        """The formula that a name was read as, which is the last to be read before the name itself is."""
+        nodes = (node for node, _, _ in self.reading.read.values())
+        return next((body for body, node in pairwise(nodes) if node is name), None)
 
     def definition(self, node: Node) -> Node | None:
         """What a name of the student's own stands for."""

@@ -1,16 +1,19 @@
 """Whether some rows meet one of a derivation's waypoints."""
 
 from collections.abc import Sequence
+from itertools import chain, pairwise, starmap
 from typing import Literal
 
 from checker.marking.written.form import operation
 from checker.marking.written.pieces import (
     Piece,
+    averaged,
     cancelled_brackets,
     cancels,
     has_derivative,
     holds_operands,
     is_written_alike,
+    multiplied_through,
     pieces,
 )
 from checker.marking.written.probe import Probe, up_to_factor
@@ -43,8 +46,12 @@ def working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequence
             return "shown"
     respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
     # (1+a) - a is padding only in a row that has nothing else to it.
-    cancelled = (piece for row in rows if row not in respelt for piece in cancelled_brackets(row))
-    if any(_meets(piece, waypoint, rows, written) for piece in cancelled for waypoint in wanted):
+    hidden = chain(
+        *(cancelled_brackets(row) for row in rows if row not in respelt),
+        *map(averaged, rows),
+        *starmap(multiplied_through, pairwise(rows)),
+    )
+    if any(_meets(piece, waypoint, rows, written) for piece in hidden for waypoint in wanted):
         return "shown"
     if any(map(_is_chain_rule, found)):
         return "unknown"
@@ -68,7 +75,7 @@ def _meets(piece: Piece, waypoint: Piece, rows: Sequence[Probe], written: Sequen
         return False
     is_copied = any(piece.key == other.key and piece.writing == other.writing for other in written)
     if not waypoint.has_derivative:
-        return piece.looks_like(waypoint) and not is_copied
+        return piece.looks_like(waypoint) and not is_copied and not piece.is_undone
     # A derivative must have been worked out: it is differentiated again, or equated with one.
     # σ′/σ = 1 - σ is no such equation, since it only rearranges the result.
     heads = (row for row in rows if not is_copied or operation(row.tree.bare) == "derivative")

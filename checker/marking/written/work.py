@@ -21,7 +21,7 @@ from checker.marking.written.pieces import has_derivative
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
-from checker.reading.cues import refers_back
+from checker.reading.cues import gives_reason, last_sentence, refers_back
 from checker.reading.cursor import UnreadError
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
@@ -101,6 +101,13 @@ class Line:
         formula = self.chain.formula
         around = formula.before.rpartition("\n")[2] + formula.after.partition("\n")[0]
         return not self.is_displayed and bool(re.search(r"\w", around))
+
+    @property
+    def is_reason(self) -> bool:
+        """Whether it is offered as an identity to go on from, after a word such as "since"."""
+        if self.chain.cue == "condition" or not gives_reason(last_sentence(self.chain.formula.before)):
+            return False
+        return set(self.signs) == {"="} and not any(row.is_constant for row in self.read_rows)
 
     @property
     def is_doubtful(self) -> bool:

@@ -2,9 +2,17 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from checker.deciding.meaning.patterns import as_reference
-from checker.marking.written.asides import function_rows, has_stray_working, working_beside
-from checker.marking.written.form import flaw
+from checker.marking.written.asides import (
+    function_rows,
+    has_stray_working,
+    inner_values,
+    working_beside,
+    works_out_terms,
+)
+from checker.marking.written.form import OPERATIONS, flaw
 from checker.marking.written.pieces import has_derivative, is_written_alike, pieces
 from checker.marking.written.probe import Probe, up_to_factor
 from checker.marking.written.routes import Route, definitions
@@ -15,13 +23,30 @@ from checker.reading.tree import Node
 
 
 def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
+    found = _working_found(part, work, route)
+    return "unknown" if found == "shown" and not _removes_symbols(part, work) else found
+
+
+def _removes_symbols(part: DerivationPart, work: Work) -> bool:
+    """Where the task is to get rid of some symbols, rows that never hold one can only restate the result."""
+    stated = list(work.subject.walk())
+    names = [
+        name for name in part.without if name not in OPERATIONS and work.setting.read(name) not in stated
+    ]
+    if not names or any("wrong" in line.verdicts for line in work.lines):
+        return True
+    form = replace(part, using=None, without=tuple(names), max_size=None, plainly=None)
+    return any(flaw(work.setting, form, row) for line in work.lines for row in line.read_rows)
+
+
+def _working_found(part: DerivationPart, work: Work, route: Route) -> Working:
     waypoints = [work.setting.probe(work.setting.read(latex)) for latex in part.waypoints]
     # Where the student stopped short, that row is working too, unless it is offered as the proof of a sign.
     is_end = not route.shortfall or part.plainly
     start, ends = route.starts[0], [*route.starts, *([route.last] if route.last and is_end else [])]
     rows = _without_detours(part, work, route)
     found = working_in(rows, ends, waypoints)
-    if found == "shown" and _jumps_first(route):
+    if found == "shown" and (_jumps_first(route) or (part.goal and _only_pastes(rows, ends))):
         found = "unknown"
     if found == "shown" or _substitutes(work, route, rows, ends) or _fills_in(work, route):
         return "shown"
@@ -30,9 +55,13 @@ def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
         # The function may be written out on a line of its own, and then differentiated.
         if working_in(function_rows(work, start), ends, waypoints) == "shown":
             return "shown"
-    used, perhaps = working_beside(work, route, ends, waypoints)
+        if _differentiates_in_parts(route, rows, waypoints):
+            return "shown"
+    used, perhaps = working_beside(work, route, ends, waypoints, is_jump=found == "none")
     # The main rows may do something new, and the idea behind it stand beside them.
     if used == "shown" or (perhaps == "shown" and found == "unknown" and not _jumps_first(route)):
+        return "shown"
+    if has_derivative(start, start.tree) and works_out_terms(work, start, waypoints):
         return "shown"
     is_absent = found == perhaps == "none" and not has_stray_working(work, route, ends, waypoints)
     return "none" if is_absent else "unknown"
@@ -67,6 +96,35 @@ def _jumps_first(route: Route) -> bool:
     head, _, *rest = chains[0]
     returns = (has_derivative(row, row.tree) or is_written_alike(row, route.starts[0]) for row in rest)
     return is_written_alike(head, route.starts[0]) and not any(returns)
+
+
+def _only_pastes(rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
+    """Whether the one row between the start and the goal only writes out the start's names."""
+    between = [row for row in rows if all(row.tree != end.tree for end in ends)]
+    if len(between) != 1 or ends[0].tree.op == "ref":
+        return False
+    known = inner_values(ends[0])
+    return all(piece.key in known for piece in pieces(between[0]) if not piece.chosen_from)
+
+
+def _differentiates_in_parts(route: Route, rows: Sequence[Probe], waypoints: Sequence[Probe]) -> bool:
+    """Whether a row still holds a waypoint's derivative, and the rest of the differentiation is in sight.
+
+    It is if that is the chain rule's inner derivative, or if the last row is left with a waypoint in it.
+    """
+    start = route.starts[0]
+    slopes = [point for point in waypoints if has_derivative(point, point.tree)]
+    keys = {up_to_factor(point.values or ()) for point in slopes}
+    functions = {
+        up_to_factor(row.values_at(piece.nodes[0].bare.args[0]) or ())
+        for row in rows
+        for piece in pieces(row)
+        if piece.key in keys and piece.shape == "derivative"
+    }
+    if not functions.isdisjoint(inner_values(start)):
+        return True
+    others = [point for point in waypoints if point not in slopes]
+    return bool(functions) and working_in(rows, route.starts, others) == "shown"
 
 
 def _has_inner_derivative(start: Probe, rows: Sequence[Probe]) -> bool:
