@@ -6,6 +6,7 @@ from checker.deciding.judging.statements import Given
 from checker.marking.written.form import operation
 from checker.marking.written.pieces import Key, has_derivative, is_written_alike, pieces, summands
 from checker.marking.written.probe import Probe, rounded, up_to_factor
+from checker.marking.written.respelling import is_differential
 from checker.marking.written.routes import Route
 from checker.marking.written.waypoints import Working, working_in
 from checker.marking.written.work import Line, Work
@@ -35,6 +36,7 @@ def working_beside(
         *_feeding(akin, implied),
         *(line for line in slopes if line.links[1:]),
         *(line for line in asides if differentiates and _is_along_a_line(work, line, start)),
+        *(line for line in asides if differentiates and _is_projection(line, start)),
     ]
     applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
     quoted = [line for line in dict.fromkeys(used) if is_jump and _is_about_an_ingredient(line, start)]
@@ -60,15 +62,10 @@ def has_stray_working(work: Work, route: Route, ends: Sequence[Probe], waypoints
     lines = [
         line
         for line in work.lines
-        if line not in route.lines and _is_calculation(line, differentiates and not _is_differential(line))
+        if line not in route.lines
+        and _is_calculation(line, differentiates and not is_differential(line.chain))
     ]
     return working_in(_rows(lines), ends, waypoints) == "shown"
-
-
-def _is_differential(line: Line) -> bool:
-    """As in dL = …"""
-    head = line.chain.rows[0].tokens
-    return len(head) > 1 and head[0].text == "d" and head[1].kind == "name"
 
 
 def function_rows(work: Work, start: Probe) -> list[Probe]:
@@ -86,13 +83,15 @@ def inner_values(start: Probe) -> set[Key]:
 def _is_about_an_ingredient(line: Line, start: Probe) -> bool:
     """Whether it only gives the logarithm or the derivative of something that the start is made of."""
     head = line.read_rows[0]
+    if operation(head.tree) == "log" and head.tree.args[0].bare.op == "ref":
+        return True
     if operation(head.tree) not in ("log", "derivative"):
         return False
     return up_to_factor(head.values_at(head.tree.args[0]) or ()) in inner_values(start)
 
 
 def works_out_terms(work: Work, start: Probe, waypoints: Sequence[Probe]) -> bool:
-    """Whether two of the derivatives among the waypoints are given, each beside its function, as in a proof by cases."""
+    """Whether two of the waypoints' derivatives are given with their functions, as in a proof by cases."""
     rows = _rows([line for line in work.lines if set(line.verdicts) <= {"right"}])
     results = {up_to_factor(row.values) for row in rows if row.values and not has_derivative(row, row.tree)}
     functions = {up_to_factor(row.values_at(_function(row.tree)) or ()) for row in rows} - inner_values(start)
@@ -117,6 +116,15 @@ def _is_along_a_line(work: Work, line: Line, start: Probe) -> bool:
         and node.args[0].text == start.tree.args[0].text
         and node.args[-1].text not in work.setting.letters
         for node in line.read_rows[0].walk()
+    )
+
+
+def _is_projection(line: Line, start: Probe) -> bool:
+    """Whether it works out the start's inner product with some vector, which settles the start."""
+    head = line.read_rows[0]
+    factors = head.tree.bare.args if head.tree.bare.op == "mul" and not head.rank_at(head.tree) else ()
+    return any(
+        head.rank_at(factor) and rounded(head.values_at(factor) or ()) == start.key for factor in factors
     )
 
 

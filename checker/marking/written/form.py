@@ -106,7 +106,7 @@ def _is_among(row: Probe, symbol: Node, listed: Sequence[Node], leniently: bool 
 
 def _tags(symbol: Node) -> list[str]:
     subs = (as_reference(symbol) or symbol).subs
-    return [sub.text.replace("p", "P") for sub in subs if is_label(sub) or sub.text in ("0", "w")]
+    return [sub.text.replace("p", "P") for sub in subs if is_label(sub) or sub.text in ("0", "w", "P")]
 
 
 def size(row: Probe) -> int:

@@ -69,7 +69,7 @@ def has_derivative(row: Probe, node: Node) -> bool:
 
 def _atoms(row: Probe, node: Node) -> Iterator[Key]:
     """The symbols and operations of a piece, each symbol known by its value."""
-    if body := row.definition(node):
+    if body := row.definition(node) or row.expansion(node):
         yield from _atoms(row, body)
     elif (values := row.values_at(node)) and is_constant(values):
         return
@@ -210,7 +210,7 @@ def multiplied_through(row: Probe, after: Probe) -> Iterator[Piece]:
 def averaged(row: Probe) -> Iterator[Piece]:
     """The pieces of the sum that each E[…] stands for."""
     for node in row.walk():
-        if node.op == "ref" and node.text == "E" and (body := row.expansion(node)):
+        if body := row.expansion(node):
             yield from pieces(row, body)
 
 

@@ -142,7 +142,7 @@ class Probe:
     def values_at(self, node: Node) -> Values | None:
         """The values of a piece of the row; of a vector or matrix, those of its first entry."""
         if id(node) not in self._values:
-            found = self.reading.read.get(id(node))
+            found = self.reading.read.get(id(node)) or self.reading.read.get(id(node.bare))
             self._values[id(node)] = found and self._first_entry(found[1])
         return self._values[id(node)]
 
@@ -172,7 +172,9 @@ class Probe:
         return filter(None, map(self.values_at, nodes))
 
     def expansion(self, name: Node) -> Node | None:
-        """The formula that a name was read as, which is the last to be read before the name itself is."""
+        """The sum that an average of a formula, E[…], stands for. It is the last node read before E is."""
+        if name.op != "ref" or name.text != "E" or all(inner.bare.op == "ref" for inner in name.inputs):
+            return None
         nodes = (node for node, _, _ in self.reading.read.values())
         return next((body for body, node in pairwise(nodes) if node is name), None)
 

@@ -6,7 +6,7 @@ from functools import partial
 from checker.deciding.values.terms import ONE
 from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.form import symbols
-from checker.marking.written.respelling import indexed, replaced, swapped, unmarked
+from checker.marking.written.respelling import along, indexed, is_differential, replaced, swapped, unmarked
 from checker.marking.written.routes import find_route
 from checker.marking.written.work import Learnt, Reading, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart
@@ -32,6 +32,10 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
         yield Reading(lambda chains: (swapped(chain, *pair) for chain in chains))
     if work.subject.op == "rel" and (constants := new_constants(work)):
         yield Reading(lambda chains: with_constants_solved(chains, constants))
+    if work.subject.op == "derivative" and any(is_differential(line.chain) for line in work.lines):
+        used = {token.text for line in work.lines for row in line.chain.rows for token in row.tokens}
+        for letter in sorted(set("uv") - used - work.setting.letters)[-1:]:
+            yield _each_chain(partial(along, variable=latex(work.subject.args[-1]), direction=letter))
     allowed = map(work.setting.read, part.using or ())
     indices = {one.text: one.subs[0].text for one in allowed if one.subs and one.subs[0].text in "ijkn"}
     if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.links):

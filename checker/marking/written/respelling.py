@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from checker.reading.chains import Chain
 from checker.reading.tokenizing import tokenize
@@ -49,6 +50,26 @@ def swapped(chain: Chain, one: str, other: str) -> Chain:
         return token.as_a("name", letters.get(token.text, token.text)) if token.kind == "name" else token
 
     return replace(chain, rows=[replace(row, tokens=list(map(respelt, row.tokens))) for row in chain.rows])
+
+
+def is_differential(chain: Chain) -> bool:
+    """As in dL = …"""
+    head = chain.rows[0].tokens
+    return len(head) > 1 and head[0].text == "d" and head[1].kind == "name"
+
+
+def along(chain: Chain, variable: str, direction: str) -> Chain:
+    """A calculation in differentials as one in slopes: dw is a direction u, and dL is ∇L·u."""
+    if not is_differential(chain):
+        return chain
+    spellings = {}
+    for tokens in (row.tokens for row in chain.rows):
+        for place, (first, second) in enumerate(pairwise(tokens)):
+            if first.text == "d" and second.kind == "name":
+                script = [token.text for token in tokens[place + 2 : place + 4]]
+                name = second.text + ("".join(script) if script[:1] == ["_"] else "")
+                spellings[f"d {name}"] = rf"((\nabla_{{{variable}}} {name}) \cdot {direction})"
+    return replaced(chain, spellings | {f"d {variable}": direction})
 
 
 def indexed(chain: Chain, indices: dict[str, str]) -> Chain:
