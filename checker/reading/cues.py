@@ -41,8 +41,14 @@ _CHANGE = (
     r"|another|alternativ|正则|惩罚|重新|改为|改写|改成|换成|新的|平均|取负|加上|加入|扩充|另一|变为"
 )
 _REASON = _any_of("since because as by using from recall", "[(（#∵] 因为 由 利用 根据 注意")
+_SINCE = _any_of("since because using", "因为 由于 利用")
 _ANNOTATION = _any_of("by using from rule inequality", "由 根据 代入 利用 法则 不等式 化简 整理 展开")
 _EARLIER_SIDE = _any_of("lhs rhs left right", "[上原左右]式 [左右]边")
+_EARLIER_RESULT = _any_of(
+    r"same exactly precisely identical match(?:es)? previous earlier",
+    r"正是 就是 即为 相同 一致 上一 (?<![0-9a-z])\d\d?[a-z](?![0-9a-z])",
+)
+_DENIAL = _any_of(r"not no cannot \w+n.t how stuck", "不 没 无法 如何 怎")
 # Between two rows of one derivation: quote marks, spaces, line breaks and equation numbers.
 _NOT_PROSE = re.compile(r"(?:[\0>\s]|&\w{2,6};|</?\w{1,6} ?/?>|[(（]\d[\d.-]{0,6}[)）])*+")
 
@@ -104,6 +110,10 @@ def gives_reason(before: str) -> bool:
     return bool(re.search(_REASON, before[-40:].lower()))
 
 
+def ends_in_since(before: str) -> bool:
+    return bool(re.search(rf"(?:{_SINCE})\s*$", before[-40:].lower()))
+
+
 def is_annotation(words: str) -> bool:
     """Whether words before a relation sign comment on the step or point back, and name no quantity."""
     return bool(re.search(_ANNOTATION, words.lower())) or refers_back(words)
@@ -111,6 +121,12 @@ def is_annotation(words: str) -> bool:
 
 def refers_back(words: str) -> bool:
     return bool(re.search(_EARLIER_SIDE, words.lower()))
+
+
+def recognises(after: str) -> bool:
+    """Whether the words after a formula say that it is one met before: "which is the result of 4c"."""
+    sentence = first_sentence(after.lstrip(" .,。，\n")).lower()
+    return bool(re.search(_EARLIER_RESULT, sentence)) and not re.search(_DENIAL, sentence)
 
 
 def is_alternative(words: str) -> bool:

@@ -132,7 +132,9 @@ class Parser(CalculusParser):
         if power and power[0].bare.op == "neg":  # sin^{-1} is no power
             raise UnreadError("unexpected", self.tokens[first + 1])
         argument = self._bracketed_argument(name) if self.here in "([⦃" else self._loose_argument(name)
-        call = self.node(first, "fn", name, argument, *base[:1])
+        call = self.node(first, "fn", "cosh" if name == "sech" else name, argument, *base[:1])
+        if name == "sech":
+            call = self.node(first, "frac", "", Node("num", "1"), call)
         return self.node(first, "pow", "", call, power[0]) if power else call
 
     def _bracketed_argument(self, name: str) -> Node:

@@ -113,7 +113,7 @@ BIG = _each(
 )
 FUNCTIONS = {
     spelling: name
-    for name in _words("exp log sin cos tan tanh sinh cosh arctan sqrt det diag arg")
+    for name in _words("exp log sin cos tan tanh sinh cosh sech arctan sqrt det diag arg")
     for spelling in (name, "\\" + name)
 } | _each(
     {

@@ -1,6 +1,8 @@
 """The working that stands beside a derivation's main rows, in side calculations that they use."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+from operator import add, sub
 
 from checker.deciding.judging.statements import Given
 from checker.marking.written.form import operation
@@ -35,14 +37,15 @@ def working_beside(
         *_feeding(asides, written),
         *_feeding(akin, implied),
         *(line for line in slopes if line.links[1:]),
+        *(_term_by_term(asides, route.last) if differentiates and route.last else ()),
         *(line for line in asides if differentiates and _is_along_a_line(work, line, start)),
         *(line for line in asides if differentiates and _is_projection(line, start)),
     ]
     applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
-    quoted = [line for line in dict.fromkeys(used) if is_jump and _is_about_an_ingredient(line, start)]
-    telling = [line for line in quoted if working_in(line.read_rows, ends, waypoints) == "shown"]
-    if len(telling) == 1:  # one fact, and then the result, leaves out how the fact was used
-        used = [line for line in used if line not in telling]
+    quoted = [line for line in dict.fromkeys(used) if is_jump and _is_quoted(line, start)]
+    # Before a jump, they leave out how they were used. Two logarithms only need to be added up.
+    if differentiates or sum(working_in(line.read_rows, ends, waypoints) == "shown" for line in quoted) < 2:
+        used = [line for line in used if line not in quoted]
     if working_in([*_rows(used), *applied], ends, waypoints) == "shown":
         return "shown", "shown"
     if differentiates and _is_implicit(work, asides, start, ends, waypoints):
@@ -80,31 +83,47 @@ def inner_values(start: Probe) -> set[Key]:
     return set(map(up_to_factor, start.ingredients())) - {up_to_factor(function or ())}
 
 
-def _is_about_an_ingredient(line: Line, start: Probe) -> bool:
-    """Whether it only gives the logarithm or the derivative of something that the start is made of."""
+def _is_quoted(line: Line, start: Probe) -> bool:
+    """Whether it only states a logarithm, an inner derivative, or the result in another arrangement."""
     head = line.read_rows[0]
-    if operation(head.tree) == "log" and head.tree.args[0].bare.op == "ref":
-        return True
-    if operation(head.tree) not in ("log", "derivative"):
+    if operation(head.tree) == "log":
+        return head.tree.args[0].bare.op == "ref" or not line.links[1:]
+    if operation(head.tree) != "derivative":
         return False
-    return up_to_factor(head.values_at(head.tree.args[0]) or ()) in inner_values(start)
+    is_circular = start.tree.op == "derivative" and not _has_explicit_side(line, start)
+    return is_circular or up_to_factor(head.values_at(head.tree.args[0]) or ()) in inner_values(start)
+
+
+def _has_explicit_side(line: Line, start: Probe) -> bool:
+    """One with the start's function on all sides may be just the result, rearranged."""
+    return any(start.tree.args[0].text not in row.tree.names() for row in line.read_rows)
 
 
 def works_out_terms(work: Work, start: Probe, waypoints: Sequence[Probe]) -> bool:
-    """Whether two of the waypoints' derivatives are given with their functions, as in a proof by cases."""
+    """Whether two of the waypoints' functions are given with their derivatives, as in a proof by cases."""
     rows = _rows([line for line in work.lines if set(line.verdicts) <= {"right"}])
-    results = {up_to_factor(row.values) for row in rows if row.values and not has_derivative(row, row.tree)}
-    functions = {up_to_factor(row.values_at(_function(row.tree)) or ()) for row in rows} - inner_values(start)
+    given = {
+        up_to_factor((*(row.values_at(_function(row.tree)) or ()), *after.values))
+        for row, after in pairwise(rows)
+        if after.values and not has_derivative(after, after.tree)
+    }
     slopes = (point for point in waypoints if operation(point.tree) == "derivative")
-    return 1 < sum(
-        up_to_factor(slope.values or ()) in results
-        and up_to_factor(slope.values_at(slope.tree.args[0]) or ()) in functions
-        for slope in slopes
-    )
+    pairs = ((slope.values_at(slope.tree.args[0]) or (), slope.values or ()) for slope in slopes)
+    inner = inner_values(start)
+    return sum(up_to_factor(of + slope) in given and up_to_factor(of) not in inner for of, slope in pairs) > 1
 
 
 def _function(node: Node) -> Node:
     return node.args[0] if operation(node) == "derivative" else node
+
+
+def _term_by_term(asides: Sequence[Line], last: Probe) -> Iterator[Line]:
+    """Two derivatives whose sum or difference is the result, or what the result adds up."""
+    slopes = [line for line in asides if operation(line.read_rows[0].tree) == "derivative"]
+    for pair in combinations(slopes, 2):
+        one, other = (line.read_rows[0].values or () for line in pair)
+        if any(up_to_factor(tuple(map(join, one, other))) in summands(last) for join in (add, sub)):
+            yield from pair
 
 
 def _is_along_a_line(work: Work, line: Line, start: Probe) -> bool:
@@ -132,12 +151,7 @@ def _is_implicit(
     work: Work, asides: Sequence[Line], start: Probe, ends: Sequence[Probe], waypoints: Sequence[Probe]
 ) -> bool:
     """Whether an equation for the start's function is differentiated, so that the start can be solved for."""
-
-    def has_explicit_side(line: Line) -> bool:
-        """One with the function on all sides may be just the result, rearranged."""
-        return any(start.tree.args[0].text not in row.tree.names() for row in line.read_rows)
-
-    lines = [line for line in asides if has_explicit_side(line)]
+    lines = [line for line in asides if _has_explicit_side(line, start)]
     slopes = [point for point in waypoints if has_derivative(point, point.tree)]
     if working_in(_rows([line for line in lines if _holds(line, start)]), ends, slopes) == "shown":
         return True

@@ -1,6 +1,7 @@
 """A derivation part: sound steps from the start to the required form, with the working shown."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from checker.deciding.trying.outcome import Outcome
 from checker.findings import Finding
@@ -105,9 +106,8 @@ def _excuse_remarks(work: Work, route: Route) -> None:
 
     main = [line for line in route.lines if not is_threshold(line)]
     if not _is_carried(route):
-        end = work.lines.index(main[-1]) if main else 0
-        for place, line in enumerate(work.lines):
-            if line not in main and not (place < end and line.is_reason):
+        for line, following in zip_longest(work.lines, work.lines[1:]):
+            if line not in main and not (following in main and line.is_reason):
                 work.excuse(line)
 
 

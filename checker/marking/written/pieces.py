@@ -135,7 +135,9 @@ def _uncancelled(row: Probe, node: Node) -> list[Operand]:
     """The operands of a sum or product, less those that cancel one another, as in +a-a and ·a/a."""
     kind = _kind(node)
     operands = list(_operands(row, node, kind))
-    gone: set[int] = set()
+    numbers = [(n, sign) for n, sign in operands if kind == "add" and n.op == "num"]
+    is_nil = numbers[1:] and not any(_combined(row, numbers, kind) or (1,))
+    gone = {id(number) for number, _ in numbers if is_nil}
     for subset in _subsets(
         [(n, sign) for n, sign in operands if not is_constant(row.values_at(n) or (0, 1))]
     ):
@@ -181,13 +183,10 @@ def _inside_constant(row: Probe, node: Node) -> Iterator[Piece]:
             yield from pieces(row, child)
 
 
-def cancelled_brackets(row: Probe) -> Iterator[Piece]:
-    """The brackets of which other terms leave only a number, as in (1+a) - a, whether or not they are written."""
-    for node in row.walk():
-        if node.op == "add" and (total := row.values_at(node)) and is_constant(total) and any(total):
-            for term in node.args:
-                if term.bare.op == "add" and (values := row.values_at(term)):
-                    yield Piece(row, (term,), values)
+def cancelled_terms(row: Probe) -> Iterator[Piece]:
+    """The terms of a denominator that comes to a number, as the 1+a of 1+a-a."""
+    for node in (node.args[1].bare for node in row.walk() if node.op == "frac"):
+        if node.op == "add" and (total := row.values_at(node)) and is_constant(total):
             for terms in _subsets(list(_operands(row, node, "add"))):
                 if values := _combined(row, terms, "add"):
                     yield Piece(row, tuple(term for term, _ in terms), values, chosen_from="add")

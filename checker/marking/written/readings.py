@@ -6,11 +6,20 @@ from functools import partial
 from checker.deciding.values.terms import ONE
 from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.form import symbols
-from checker.marking.written.respelling import along, indexed, is_differential, replaced, swapped, unmarked
+from checker.marking.written.respelling import (
+    along,
+    closed_by,
+    indexed,
+    is_differential,
+    replaced,
+    swapped,
+    unmarked,
+)
 from checker.marking.written.routes import find_route
 from checker.marking.written.work import Learnt, Reading, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart
 from checker.reading.chains import Chain
+from checker.reading.cues import recognises
 from checker.reading.printing import latex
 from checker.reading.tree import Node, ref
 
@@ -26,6 +35,13 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
         yield _each_chain(partial(replaced, spellings=calls))
     if isinstance(part, FormulaPart):
         return
+    if (
+        part.goal
+        and work.subject.op != "rel"
+        and work.lines
+        and recognises(work.lines[-1].chain.formula.after)
+    ):
+        yield Reading(partial(closed_by, goal=part.goal))
     if marked := _marked_arguments(work):
         yield _each_chain(partial(unmarked, marked=marked))
     if not find_route(part, work, learnt).rows and (pair := _other_letter(work)):
@@ -64,7 +80,7 @@ def _dropped_arguments(work: Work) -> dict[str, str]:
     """u → u(z) and u′ → u′(z), for the student's own functions, if a step with a bare one is wrong."""
     rows = (row for line in work.lines if "wrong" in line.verdicts for row in line.read_rows)
     bare = {node.text for row in rows for node in row.tree.walk() if node.is_letter}
-    spellings = {}
+    spellings: dict[str, str] = {}
     for name in (meaning.pattern for meaning in work.meanings if not meaning.choice):
         if name.text in bare and len(name.inputs) == 1 and not name.subs:
             for stem in (name.text, f"{name.text}'", f"{name.text}''"):

@@ -52,6 +52,17 @@ def swapped(chain: Chain, one: str, other: str) -> Chain:
     return replace(chain, rows=[replace(row, tokens=list(map(respelt, row.tokens))) for row in chain.rows])
 
 
+def closed_by(chains: list[Chain], goal: str) -> list[Chain]:
+    """With "= goal" after the last row."""
+    if not chains or not (row := chains[-1].rows[-1]).tokens:
+        return chains
+    place = row.tokens[0].start, row.tokens[-1].end
+    closing = replace(
+        row, sign=Token("rel", "=", *place), tokens=[Token(*word, *place) for word in _words(goal)]
+    )
+    return [*chains[:-1], replace(chains[-1], rows=[*chains[-1].rows, closing])]
+
+
 def is_differential(chain: Chain) -> bool:
     """As in dL = …"""
     head = chain.rows[0].tokens

@@ -13,13 +13,11 @@ from checker.marking.written.pieces import is_written_alike
 from checker.marking.written.probe import Probe
 from checker.marking.written.work import EQUALS, Learnt, Line, Work
 from checker.marking.written_parts import DerivationPart
-from checker.reading.cues import first_sentence
 from checker.reading.tree import Node, number
 from checker.topics.meanings import filled
 
 # For a relation that is to be shown: the signs that lead on toward the goal, and those that lead back.
 _ONWARD = {"=": ("", ""), ">=": ("≥>", "≤<"), "<=": ("≤<", "≥>")}
-_PART = re.compile(r"(?<![0-9A-Za-z])\d\d?[a-z](?![0-9A-Za-z])")
 _MARKS = re.compile(r"\\hat|[{}^*]")
 
 
@@ -86,8 +84,6 @@ def _from_expression(
         if goal is None or (has_slip and row is rows[-1]):
             return None
         is_any_form = part.states_form or (relation != "=" and not goal.is_constant)
-        if row is rows[-1] and goal.tree.op == "ref":  # "which is the result of 4c" names the goal too
-            is_any_form = is_any_form or bool(_PART.search(first_sentence(lines[-1].chain.formula.after)))
         is_goal = row.key == goal.key and (is_any_form or any(is_written_alike(row, end) for end in goals))
         return None if is_goal else Finding("goal_not_reached")
 

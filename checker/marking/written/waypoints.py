@@ -8,7 +8,7 @@ from checker.marking.written.form import operation
 from checker.marking.written.pieces import (
     Piece,
     averaged,
-    cancelled_brackets,
+    cancelled_terms,
     cancels,
     has_derivative,
     holds_operands,
@@ -47,7 +47,7 @@ def working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequence
     respelt = [row for row in rows if any(is_written_alike(row, end) for end in ends)]
     # (1+a) - a is padding only in a row that has nothing else to it.
     hidden = chain(
-        *(cancelled_brackets(row) for row in rows if row not in respelt),
+        *(cancelled_terms(row) for row in rows if row not in respelt),
         *map(averaged, rows),
         *starmap(multiplied_through, pairwise(rows)),
     )

@@ -21,7 +21,7 @@ from checker.marking.written.pieces import has_derivative
 from checker.marking.written.probe import Probe
 from checker.marking.written.setting import Setting
 from checker.reading.chains import Chain, Row, bare_chains, read_chains
-from checker.reading.cues import gives_reason, last_sentence, refers_back
+from checker.reading.cues import ends_in_since, ends_sentence, refers_back
 from checker.reading.cursor import UnreadError
 from checker.reading.passage import Passage
 from checker.reading.rows import Trees
@@ -104,8 +104,9 @@ class Line:
 
     @property
     def is_reason(self) -> bool:
-        """Whether it is offered as an identity to go on from, after a word such as "since"."""
-        if self.chain.cue == "condition" or not gives_reason(last_sentence(self.chain.formula.before)):
+        """Whether it is offered as an identity, in a sentence that goes on: "since …, we have"."""
+        formula = self.chain.formula
+        if not ends_in_since(formula.before) or ends_sentence(formula.after):
             return False
         return set(self.signs) == {"="} and not any(row.is_constant for row in self.read_rows)
 

@@ -12,7 +12,7 @@ from checker.marking.written.asides import (
     working_beside,
     works_out_terms,
 )
-from checker.marking.written.form import OPERATIONS, flaw
+from checker.marking.written.form import OPERATIONS, flaw, operation
 from checker.marking.written.pieces import has_derivative, is_written_alike, pieces
 from checker.marking.written.probe import Probe, up_to_factor
 from checker.marking.written.routes import Route, definitions
@@ -24,10 +24,10 @@ from checker.reading.tree import Node
 
 def working_of(part: DerivationPart, work: Work, route: Route) -> Working:
     found = _working_found(part, work, route)
-    return "unknown" if found == "shown" and not _removes_symbols(part, work) else found
+    return "unknown" if found == "shown" and not _removes_symbols(part, work, route) else found
 
 
-def _removes_symbols(part: DerivationPart, work: Work) -> bool:
+def _removes_symbols(part: DerivationPart, work: Work, route: Route) -> bool:
     """Where the task is to get rid of some symbols, rows that never hold one can only restate the result."""
     stated = list(work.subject.walk())
     names = [
@@ -36,7 +36,8 @@ def _removes_symbols(part: DerivationPart, work: Work) -> bool:
     if not names or any("wrong" in line.verdicts for line in work.lines):
         return True
     form = replace(part, using=None, without=tuple(names), max_size=None, plainly=None)
-    return any(flaw(work.setting, form, row) for line in work.lines for row in line.read_rows)
+    rows = (row for line in work.lines for row in line.read_rows)
+    return any(flaw(work.setting, form, row) and not is_written_alike(row, route.starts[0]) for row in rows)
 
 
 def _working_found(part: DerivationPart, work: Work, route: Route) -> Working:
@@ -99,9 +100,13 @@ def _jumps_first(route: Route) -> bool:
 
 
 def _only_pastes(rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
-    """Whether the one row between the start and the goal only writes out the start's names."""
+    """Whether the rows between the start and the goal only write out the start's names."""
     between = [row for row in rows if all(row.tree != end.tree for end in ends)]
-    if len(between) != 1 or ends[0].tree.op == "ref":
+    if (
+        not between
+        or ends[0].tree.op == "ref"
+        or not all(is_written_alike(between[0], row) for row in between[1:])
+    ):
         return False
     known = inner_values(ends[0])
     return all(piece.key in known for piece in pieces(between[0]) if not piece.chosen_from)
@@ -115,12 +120,15 @@ def _differentiates_in_parts(route: Route, rows: Sequence[Probe], waypoints: Seq
     start = route.starts[0]
     slopes = [point for point in waypoints if has_derivative(point, point.tree)]
     keys = {up_to_factor(point.values or ()) for point in slopes}
-    functions = {
-        up_to_factor(row.values_at(piece.nodes[0].bare.args[0]) or ())
-        for row in rows
-        for piece in pieces(row)
-        if piece.key in keys and piece.shape == "derivative"
-    }
+    functions = set()
+    for row in rows:
+        left = [node for node in row.walk() if operation(node) == "derivative"]
+        if all(
+            up_to_factor(row.values_at(node) or ()) in keys and start.tree.args[0].text not in node.names()
+            for node in left
+        ):
+            found = (piece for piece in pieces(row) if piece.nodes[0] in left)
+            functions |= {up_to_factor(row.values_at(piece.nodes[0].args[0]) or ()) for piece in found}
     if not functions.isdisjoint(inner_values(start)):
         return True
     others = [point for point in waypoints if point not in slopes]
