@@ -21,6 +21,11 @@ ONE_FORMULA = [
     ("a\n> b", "a > b"),
     ("a = b\nc = d", "a = b; c = d"),
     ("a = b \\\n c + d = e", "a = b; c + d = e"),
+    # Lines with no row break
+    ("a = \\frac{b}{2}\n1 - a = c\n\\nabla L(w) = d", r"a = \frac{b}{2}; 1 - a = c; \nabla L(w) = d"),
+    ("a = \\log b\n= c\nf_i(x) \\le d", r"a = \log(b) = c; f_{i}(x) ≤ d"),
+    ("a = \\alpha +\nc = d", r"a = \alpha + c = d"),
+    ("\\sum_i b_i\n\\log c_i = d", r"\sum_{i} b_{i} \log(c_{i}) = d"),
     # A row that goes on
     (r"a &= b \\ &\quad + c \\ &= d", "a = b + c = d"),
     (r"a &= b \\ &\quad - c = d", "a = b - c = d"),
@@ -104,6 +109,12 @@ CUES = [
 
 def chains(text):
     return read_chains([Passage(text)])
+
+
+@pytest.mark.parametrize("factor", ["g'(t)", "x_i"])
+def test_a_line_end_in_a_tex_file_only_wraps_the_row(factor):
+    (chain,) = read_chains([Passage(f"\\[ a = 2 % twice\n {factor} = c \\]", "tex")])
+    assert len(chain.rows) == 3
 
 
 @pytest.mark.parametrize(("formula", "expected"), ONE_FORMULA)

@@ -24,7 +24,7 @@ from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
 from checker.findings import FindingError
 from checker.reading.cues import announces_change
-from checker.reading.tree import Node, free_names, ref
+from checker.reading.tree import Node, free_names, number, ref
 from checker.topics.meanings import RESCALINGS, filled
 
 _NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
@@ -55,7 +55,18 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
             return outcome
         if has_meaning and (restated := _restated(scope, name, statement, outcome, kind)):
             return restated
+    if _is_the_last_by_the_rest(name, right):
+        scope.assume(statement.condition)
+        return Given("condition")
     return _defined(scope, name, statement, kind)
+
+
+def _is_the_last_by_the_rest(name: Node, right: Node) -> bool:
+    """p_k = 1 − Σ_{i<k} p_i ties the entries together, and is no formula for each of them."""
+    if name.inputs or not name.subs:
+        return False
+    sums = [node for node in right.walk() if node.op == "big" and name.text in node.args[2].names()]
+    return any(sub.text in node.args[1].names() for node in sums for sub in name.subs)
 
 
 def _is_number(tree: Node) -> bool:
@@ -122,6 +133,9 @@ def _restated(
             return Given("condition")
         if _departs_from_the_topic(scope, name, statement, outcome):
             return None
+    elif not scope.frozen and _is_an_example(scope, name, statement.right[0]):
+        scope.define(name, statement.right, "values")
+        return Given("definition")
     elif not scope.frozen and _is_redefined(scope, name, statement, outcome, kind):
         return None
     if outcome.kind == "fails":
@@ -145,6 +159,8 @@ def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outc
     right = statement.right[0]
     if (outcome.kind == "unsure" and outcome.code in _NEW_SYMBOLS) or right.op == "cases":
         return True
+    if scope.topics[0].name == "maxent" and _is_of_a_model_of_x(name, right):
+        return True
     if name.subs:  # the book's own Z_w or P_w
         return False
     is_model = name.text == "P" and bool(name.given) and scope.topics[0].name != "entropy"
@@ -155,12 +171,21 @@ def _departs_from_the_topic(scope: Scope, name: Node, statement: Statement, outc
     return is_first_model or is_density or _holds(scope, with_other_sign, statement)
 
 
+def _is_of_a_model_of_x(name: Node, right: Node) -> bool:
+    """P_θ(x) and Z(θ) = Σ_x …, where the book has P_w(y|x) and Z_w(x) = Σ_y …"""
+    if "y" in name.names() | right.names() or "x" not in right.names():
+        return False
+    return not name.given if name.text == "P" else name.text == "Z" and "x" not in name.names()
+
+
 def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
     """Whether a writer's own name is given a new meaning, and not claimed to have this one."""
     is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition")
     if is_chosen or announces_change(statement.prose) or outcome.kind == "unsure":
         return True
     if is_opaque(scope, name):  # what it meant before cannot be worked out
+        return True
+    if _uses_a_later_function(scope, name, statement.right[0]):
         return True
     if kind == "instance" and (name.text == "P" or not outcome.witness):
         return True
@@ -172,6 +197,24 @@ def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outco
         if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
             return True
     return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
+
+
+def _is_an_example(scope: Scope, name: Node, right: Node) -> bool:
+    """After h(x) = g(w·x), the formula h(x) = g(w_0 + w_1 x_1²) picks the features of one example."""
+
+    def lists_entries(tree: Node) -> bool:
+        nodes = list(tree.walk())
+        entries = {ref(argument.text, (number(1),)) for argument in name.inputs if argument.is_letter}
+        return not entries.isdisjoint(nodes) and Node("dots") not in nodes
+
+    return lists_entries(right) and not any(lists_entries(old.bodies[0]) for old in scope.definitions(name))
+
+
+def _uses_a_later_function(scope: Scope, name: Node, right: Node) -> bool:
+    """J = Σ cost(h, y) is a new J if the cost is newer. A function of one argument only abbreviates."""
+    since = max((meaning.serial for meaning in scope.definitions(name)), default=scope.definitions_made)
+    calls = (node for node in right.walk() if node.is_call and node.inputs[1:])
+    return any(meaning.serial > since for call in calls for meaning in scope.definitions(call))
 
 
 def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:

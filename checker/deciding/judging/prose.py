@@ -1,37 +1,88 @@
-"""What the words before a chain say about how it is to be judged."""
+"""What the words around a chain say that no formula does."""
 
 import re
 
+from checker.deciding.judging import near_misses
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
+from checker.findings import Finding
 from checker.reading.chains import Chain
-from checker.reading.cues import last_sentence
+from checker.reading.cues import first_sentence, last_sentence
 
 _END_OF_DISPLAY = re.compile(r"\$\$\s*\n|\\end\{\w+\*?\}|\\\]")
 _CONSTRAINT = re.compile(r"subject to|s ?\. ?t\b|constraint|约束")
+
+# Each kind of words is in English, then in Chinese.
 _AT_OPTIMUM = (
     r"at (?:the|an?) (?:optim|M[LA]|m(?:ax|in)im|solution|stationary)|feasible|at convergence|agree on"
-    r"|最优(?:解|点|值)?(?:处|时)|收敛[时后]|驻点处|极值点处|可行"
+    r"|最优(?:解|点|值)?(?:处|时)|在最优[解点]|收敛[以之]?[时后]|驻点处|极值点处|可行"
+)
+_IS_ZERO_OR_ONE = (  # but not "is 0 or 1"
+    r"(?:\b(?:to|be|is|are|of|equals?) (?:zero|one|[01])\b|[取为是于成] ?[-+]?[01零一](?![\d.个种些]))"
+    r"(?! ?(?:or\b|and \d|[或和与、/]))"
+)
+_A_VALUE = _IS_ZERO_OR_ONE + r"|\b(?:unit|standard|special case|without)\b|特别地|标准|不加|不考虑|没有"
+_SIGN_OR_LABEL = _IS_ZERO_OR_ONE + (
+    r"|\b(?:negative(?! log| grad)|positive(?![- ](?:semi|def))|misclassified|correctly)"
+    r"|[为取是][正负]|[正负][例类数样]|分类[正错]|误分"
+)
+_TWO_INDICES = r"\b(?:diagonal|same|equal|differ|different|off|otherwise)\b|对角|相[等同]|不[等同]|否则"
+_ONE_SAMPLE = (
+    r"\b(?:one|single|each|per)[- ](?:training )?(?:sample|example|point)|stochastic|SGD"
+    r"|[一单每某]个?(?:训练)?样[本例]|随机梯度"
+)
+_LEFT_OUT = r"\b(?:omit|ignor|drop|discard|up to)|省[略去掉]|忽略|[略舍]去|[去丢]掉"
+_ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
+# A denial counts only if it touches the formula.
+_DENIAL_BEFORE = (
+    r"(?:(?:not true|false) that|(?:tempting|mistake is|error is|wrong) to \w+(?: that)?"
+    r"|(?:误|想当然地?)[以认]为|[误错]写[成为作]|不能写[成为作]|不是说|错误的?写法是?)\W*$"
+)
+_DENIAL_AFTER = (
+    r"[\s$，,]*(?:(?:which )?(?:is (?:wrong|false|not true)|does not hold)"
+    r"|这?是[错不][误对]?的|并?不成立)"
+)
+
+# Words alone excuse nothing: the step must also fail in the way that they would explain.
+_EXCUSES = (
+    (_SIGN_OR_LABEL, near_misses.holds_for_some_signs, Finding("case_in_words")),
+    (_TWO_INDICES, near_misses.holds_on_or_off_the_diagonal, Finding("case_in_words")),
+    (_A_VALUE, near_misses.holds_at_a_plain_value, Finding("case_in_words")),
+    (_ONE_SAMPLE, near_misses.is_of_one_sample, Finding("case_in_words")),
+    (_LEFT_OUT, near_misses.differs_by_a_constant, Finding("constant_left_out")),
+    (_ABSORBED, near_misses.holds_with_a_symbol_rescaled, Finding("constant_left_out")),
 )
 
 
 def lead_in(chain: Chain) -> str:
-    """The last words before a chain, back to the displayed formula before it."""
+    """The words since the last displayed formula or blank line, with the inline formulas among them."""
     formula = chain.formula
-    text = formula.passage.text[max(formula.start - 200, 0) : formula.start].rstrip("$\\[( \n")
-    return _END_OF_DISPLAY.split(text)[-1] + chain.before[-60:]
+    earlier = formula.passage.text[max(0, formula.start - 400) : formula.start].rstrip("$\\[( \n")
+    return _END_OF_DISPLAY.split(earlier)[-1].strip().split("\n\n")[-1] + " " + chain.before
 
 
 def speaks_of_constraints(prose: str) -> bool:
     return bool(_CONSTRAINT.search(prose))
 
 
-def singles_out_a_case(scope: Scope, prose: str, claim: Claim, outcome: Outcome) -> bool:
-    """Whether the words put a step at the optimum, or in some other case that no formula states."""
-    if outcome.conditional or scope.frozen or claim.left[0].op in DERIVATIVES:
-        return False
-    special = scope.topics[0].special_cases if claim.stands_alone else ""
-    return bool(
-        re.search("|".join(filter(None, (_AT_OPTIMUM, special))), last_sentence(prose), re.IGNORECASE)
+def excuse(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Finding | None:
+    """Why a failing step may be meant all the same, if the words beside it give a reason."""
+    if scope.frozen:
+        return None
+    sentence = last_sentence(lead_in(chain))
+
+    def says(words: str) -> bool:
+        return bool(words and re.search(words, sentence, re.IGNORECASE))
+
+    if says(_DENIAL_BEFORE) or re.match(_DENIAL_AFTER, first_sentence(chain.rows[-1].formula.after)):
+        return Finding("denied")
+    if outcome.conditional:
+        return None
+    is_special = says(_AT_OPTIMUM) or (claim.stands_alone and says(scope.topics[0].special_cases))
+    if is_special and claim.left[0].op not in DERIVATIVES:
+        return Finding("case_in_words")
+    explained = (
+        why for words, test, why in _EXCUSES if says(words) and near_misses.fits(test, scope, outcome)
     )
+    return next(explained, None)

@@ -14,7 +14,7 @@ from checker.reading.tree import Node, bound_names, ref
 # The word for an operation in `without` → the nodes that are one, as their op or as "op:text".
 OPERATIONS = {
     "derivative": ("derivative", "nabla", "prime"),
-    "exp": ("fn:exp", "fn:sinh", "fn:cosh", "fn:tanh"),
+    "exp": ("fn:exp", "fn:sinh", "fn:cosh", "fn:tanh", "fn:sech", "fn:csch", "fn:coth"),
     "log": ("fn:log", "fn:lg", "fn:log2"),
     "sum": ("big:sum",),
     "product": ("big:prod",),
