@@ -78,9 +78,10 @@ def function_rows(work: Work, start: Probe) -> list[Probe]:
 
 
 def inner_values(start: Probe) -> set[Key]:
-    """What the start is made of, less the very function that it differentiates."""
-    function = start.values_at(start.tree.args[0]) if operation(start.tree) == "derivative" else None
-    return set(map(up_to_factor, start.ingredients())) - {up_to_factor(function or ())}
+    """The inner functions of what the start differentiates. A logarithm is a term of a loss, not one."""
+    outer = [node for node, _, _ in start.reading.read.values() if operation(node) == "log"]
+    keys = {up_to_factor(start.values_at(node) or ()) for node in (*outer, _function(start.tree))}
+    return set(map(up_to_factor, start.ingredients())) - keys
 
 
 def _is_quoted(line: Line, start: Probe) -> bool:

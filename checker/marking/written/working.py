@@ -47,7 +47,9 @@ def _working_found(part: DerivationPart, work: Work, route: Route) -> Working:
     start, ends = route.starts[0], [*route.starts, *([route.last] if route.last and is_end else [])]
     rows = _without_detours(part, work, route)
     found = working_in(rows, ends, waypoints)
-    if found == "shown" and (_jumps_first(route) or (part.goal and _only_pastes(rows, ends))):
+    if found == "shown" and (
+        _jumps_first(route) or (part.goal and _only_pastes(work, part.goal, rows, ends))
+    ):
         found = "unknown"
     if found == "shown" or _substitutes(work, route, rows, ends) or _fills_in(work, route):
         return "shown"
@@ -99,8 +101,10 @@ def _jumps_first(route: Route) -> bool:
     return is_written_alike(head, route.starts[0]) and not any(returns)
 
 
-def _only_pastes(rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
-    """Whether the rows between the start and the goal only write out the start's names."""
+def _only_pastes(work: Work, goal: str, rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
+    """Whether the rows between the start and a goal that is a defined name only write out the start."""
+    if not definitions(work, work.setting.probe(work.setting.read(goal))):
+        return False
     between = [row for row in rows if all(row.tree != end.tree for end in ends)]
     if (
         not between
@@ -108,7 +112,7 @@ def _only_pastes(rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
         or not all(is_written_alike(between[0], row) for row in between[1:])
     ):
         return False
-    known = inner_values(ends[0])
+    known = set(map(up_to_factor, ends[0].ingredients()))
     return all(piece.key in known for piece in pieces(between[0]) if not piece.chosen_from)
 
 
