@@ -102,8 +102,8 @@ def _jumps_first(route: Route) -> bool:
 
 
 def _only_pastes(work: Work, goal: str, rows: Sequence[Probe], ends: Sequence[Probe]) -> bool:
-    """Whether the rows between the start and a goal that is a defined name only write out the start."""
-    if not definitions(work, work.setting.probe(work.setting.read(goal))):
+    """Whether the rows between the start and a goal such as Ψ(w) only write out the start."""
+    if not work.setting.read(goal).is_call:
         return False
     between = [row for row in rows if all(row.tree != end.tree for end in ends)]
     if (
