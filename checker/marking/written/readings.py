@@ -6,11 +6,20 @@ from functools import partial
 from checker.deciding.values.terms import ONE
 from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.form import symbols
-from checker.marking.written.respelling import indexed, replaced, swapped, unmarked
+from checker.marking.written.respelling import (
+    along,
+    closed_by,
+    indexed,
+    is_differential,
+    replaced,
+    swapped,
+    unmarked,
+)
 from checker.marking.written.routes import find_route
 from checker.marking.written.work import Learnt, Reading, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart
 from checker.reading.chains import Chain
+from checker.reading.cues import recognises
 from checker.reading.printing import latex
 from checker.reading.tree import Node, ref
 
@@ -22,14 +31,27 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
         yield Reading(works_out_names=True)
     for spellings in _own_letters(work, part.any_letter) if part.any_letter else ():
         yield _each_chain(partial(replaced, spellings=spellings))
+    if calls := _dropped_arguments(work):
+        yield _each_chain(partial(replaced, spellings=calls))
     if isinstance(part, FormulaPart):
         return
+    if (
+        part.goal
+        and work.subject.op != "rel"
+        and work.lines
+        and recognises(work.lines[-1].chain.formula.after)
+    ):
+        yield Reading(partial(closed_by, goal=part.goal))
     if marked := _marked_arguments(work):
         yield _each_chain(partial(unmarked, marked=marked))
     if not find_route(part, work, learnt).rows and (pair := _other_letter(work)):
         yield Reading(lambda chains: (swapped(chain, *pair) for chain in chains))
     if work.subject.op == "rel" and (constants := new_constants(work)):
         yield Reading(lambda chains: with_constants_solved(chains, constants))
+    if work.subject.op == "derivative" and any(is_differential(line.chain) for line in work.lines):
+        used = {token.text for line in work.lines for row in line.chain.rows for token in row.tokens}
+        for letter in sorted(set("uv") - used - work.setting.letters)[-1:]:
+            yield _each_chain(partial(along, variable=latex(work.subject.args[-1]), direction=letter))
     allowed = map(work.setting.read, part.using or ())
     indices = {one.text: one.subs[0].text for one in allowed if one.subs and one.subs[0].text in "ijkn"}
     if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.links):
@@ -52,6 +74,18 @@ def _own_letters(work: Work, symbol: str) -> Iterator[dict[str, str]]:
     spellings = {old: symbol for x in arguments for old in (f"{name}^{x}", f"{name.partition('_')[0]}_{x}")}
     if any(replaced(line.chain, spellings) != line.chain for line in work.lines):
         yield spellings
+
+
+def _dropped_arguments(work: Work) -> dict[str, str]:
+    """u → u(z) and u′ → u′(z), for the student's own functions, if a step with a bare one is wrong."""
+    rows = (row for line in work.lines if "wrong" in line.verdicts for row in line.read_rows)
+    bare = {node.text for row in rows for node in row.tree.walk() if node.is_letter}
+    spellings: dict[str, str] = {}
+    for name in (meaning.pattern for meaning in work.meanings if not meaning.choice):
+        if name.text in bare and len(name.inputs) == 1 and not name.subs:
+            for stem in (name.text, f"{name.text}'", f"{name.text}''"):
+                spellings |= {f"{stem}(": f"{stem}(", stem: f"{stem}({latex(name.inputs[0])})"}
+    return spellings
 
 
 def _marked_arguments(work: Work) -> dict[str, str]:
