@@ -91,7 +91,7 @@ def _extends_a_system(scope: Scope, statement: Statement, outcome: Outcome) -> b
         return False
     last = scope.contexts[0].conditions[-1]
     symbols, known = ({n for n in side.walk() if n.op == "ref"} for side in (statement.left[0], last.left))
-    if statement.right[0].names() or last.right.names() or has_derivative(last.left):
+    if statement.right[0].names() or last.right.names() or has_derivative(last.left) or last.left.op == "ref":
         return False
     return not symbols <= known if last.right == number(0) else symbols != known  # 0 lets a factor cancel
 

@@ -95,7 +95,8 @@ def _doubts(
     if relation and not scope.frozen:
         yield from _merged_symbols(claim)
         # In Σ y_k log p_k = log p_c, the new index says what the vanished symbol did.
-        if relation.left.tables - relation.right.tables:
+        is_summed = any(node.op == "big" for node in claim.left[0].walk())
+        if is_summed and relation.left.tables - relation.right.tables:
             picked = (relation.right.free - relation.left.free) & USUAL_INDICES - claim.left[0].names()
             yield from (Finding("symbol_unknown", {"name": name}) for name in sorted(picked))
     for outcome in failed[:6]:

@@ -1,11 +1,14 @@
 """The working that stands beside a derivation's main rows, in side calculations that they use."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+from operator import add, sub
 
 from checker.deciding.judging.statements import Given
 from checker.marking.written.form import operation
 from checker.marking.written.pieces import Key, has_derivative, is_written_alike, pieces, summands
 from checker.marking.written.probe import Probe, rounded, up_to_factor
+from checker.marking.written.respelling import is_differential
 from checker.marking.written.routes import Route
 from checker.marking.written.waypoints import Working, working_in
 from checker.marking.written.work import Line, Work
@@ -13,7 +16,7 @@ from checker.reading.tree import Node, ref
 
 
 def working_beside(
-    work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe]
+    work: Work, route: Route, ends: Sequence[Probe], waypoints: Sequence[Probe], is_jump: bool
 ) -> tuple[Working, Working]:
     """In the calculations that the main rows use, and in those that they may use."""
     start = route.starts[0]
@@ -34,9 +37,15 @@ def working_beside(
         *_feeding(asides, written),
         *_feeding(akin, implied),
         *(line for line in slopes if line.links[1:]),
+        *(_term_by_term(asides, route.last) if differentiates and route.last else ()),
         *(line for line in asides if differentiates and _is_along_a_line(work, line, start)),
+        *(line for line in asides if differentiates and _is_projection(line, start)),
     ]
     applied = [row for line in asides for row in _rule_applied(work, line, waypoints, written)]
+    quoted = [line for line in dict.fromkeys(used) if is_jump and _is_quoted(line, start)]
+    # Before a jump, they leave out how they were used. Two logarithms only need to be added up.
+    if differentiates or sum(working_in(line.read_rows, ends, waypoints) == "shown" for line in quoted) < 2:
+        used = [line for line in used if line not in quoted]
     if working_in([*_rows(used), *applied], ends, waypoints) == "shown":
         return "shown", "shown"
     if differentiates and _is_implicit(work, asides, start, ends, waypoints):
@@ -56,21 +65,66 @@ def has_stray_working(work: Work, route: Route, ends: Sequence[Probe], waypoints
     lines = [
         line
         for line in work.lines
-        if line not in route.lines and _is_calculation(line, differentiates and not _is_differential(line))
+        if line not in route.lines
+        and _is_calculation(line, differentiates and not is_differential(line.chain))
     ]
     return working_in(_rows(lines), ends, waypoints) == "shown"
-
-
-def _is_differential(line: Line) -> bool:
-    """As in dL = …"""
-    head = line.chain.rows[0].tokens
-    return len(head) > 1 and head[0].text == "d" and head[1].kind == "name"
 
 
 def function_rows(work: Work, start: Probe) -> list[Probe]:
     """The rows that write out the function which the start differentiates."""
     function = rounded(start.values_at(start.tree.args[0]) or ())
     return [row for row in _rows(work.lines) if row.key == function]
+
+
+def inner_values(start: Probe) -> set[Key]:
+    """The inner functions of what the start differentiates. A logarithm is a term of a loss, not one."""
+    outer = [node for node, _, _ in start.reading.read.values() if operation(node) == "log"]
+    keys = {up_to_factor(start.values_at(node) or ()) for node in (*outer, _function(start.tree))}
+    return set(map(up_to_factor, start.ingredients())) - keys
+
+
+def _is_quoted(line: Line, start: Probe) -> bool:
+    """Whether it only states a logarithm, an inner derivative, or the result in another arrangement."""
+    head = line.read_rows[0]
+    if operation(head.tree) == "log":
+        return head.tree.args[0].bare.op == "ref" or not line.links[1:]
+    if operation(head.tree) != "derivative":
+        return False
+    is_circular = start.tree.op == "derivative" and not _has_explicit_side(line, start)
+    return is_circular or up_to_factor(head.values_at(head.tree.args[0]) or ()) in inner_values(start)
+
+
+def _has_explicit_side(line: Line, start: Probe) -> bool:
+    """One with the start's function on all sides may be just the result, rearranged."""
+    return any(start.tree.args[0].text not in row.tree.names() for row in line.read_rows)
+
+
+def works_out_terms(work: Work, start: Probe, waypoints: Sequence[Probe]) -> bool:
+    """Whether two of the waypoints' functions are given with their derivatives, as in a proof by cases."""
+    rows = _rows([line for line in work.lines if set(line.verdicts) <= {"right"}])
+    given = {
+        up_to_factor((*(row.values_at(_function(row.tree)) or ()), *after.values))
+        for row, after in pairwise(rows)
+        if after.values and not has_derivative(after, after.tree)
+    }
+    slopes = (point for point in waypoints if operation(point.tree) == "derivative")
+    pairs = ((slope.values_at(slope.tree.args[0]) or (), slope.values or ()) for slope in slopes)
+    inner = inner_values(start)
+    return sum(up_to_factor(of + slope) in given and up_to_factor(of) not in inner for of, slope in pairs) > 1
+
+
+def _function(node: Node) -> Node:
+    return node.args[0] if operation(node) == "derivative" else node
+
+
+def _term_by_term(asides: Sequence[Line], last: Probe) -> Iterator[Line]:
+    """Two derivatives whose sum or difference is the result, or what the result adds up."""
+    slopes = [line for line in asides if operation(line.read_rows[0].tree) == "derivative"]
+    for pair in combinations(slopes, 2):
+        one, other = (line.read_rows[0].values or () for line in pair)
+        if any(up_to_factor(tuple(map(join, one, other))) in summands(last) for join in (add, sub)):
+            yield from pair
 
 
 def _is_along_a_line(work: Work, line: Line, start: Probe) -> bool:
@@ -85,16 +139,20 @@ def _is_along_a_line(work: Work, line: Line, start: Probe) -> bool:
     )
 
 
+def _is_projection(line: Line, start: Probe) -> bool:
+    """Whether it works out the start's inner product with some vector, which settles the start."""
+    head = line.read_rows[0]
+    factors = head.tree.bare.args if head.tree.bare.op == "mul" and not head.rank_at(head.tree) else ()
+    return any(
+        head.rank_at(factor) and rounded(head.values_at(factor) or ()) == start.key for factor in factors
+    )
+
+
 def _is_implicit(
     work: Work, asides: Sequence[Line], start: Probe, ends: Sequence[Probe], waypoints: Sequence[Probe]
 ) -> bool:
     """Whether an equation for the start's function is differentiated, so that the start can be solved for."""
-
-    def has_explicit_side(line: Line) -> bool:
-        """One with the function on all sides may be just the result, rearranged."""
-        return any(start.tree.args[0].text not in row.tree.names() for row in line.read_rows)
-
-    lines = [line for line in asides if has_explicit_side(line)]
+    lines = [line for line in asides if _has_explicit_side(line, start)]
     slopes = [point for point in waypoints if has_derivative(point, point.tree)]
     if working_in(_rows([line for line in lines if _holds(line, start)]), ends, slopes) == "shown":
         return True

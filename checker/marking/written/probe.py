@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from math import isfinite
 
 from flint import arb, ctx
@@ -142,7 +142,7 @@ class Probe:
     def values_at(self, node: Node) -> Values | None:
         """The values of a piece of the row; of a vector or matrix, those of its first entry."""
         if id(node) not in self._values:
-            found = self.reading.read.get(id(node))
+            found = self.reading.read.get(id(node)) or self.reading.read.get(id(node.bare))
             self._values[id(node)] = found and self._first_entry(found[1])
         return self._values[id(node)]
 
@@ -170,6 +170,13 @@ class Probe:
         """The values of all that the row is made of, down through every definition."""
         nodes = [node for node, _, _ in self.reading.read.values()]
         return filter(None, map(self.values_at, nodes))
+
+    def expansion(self, name: Node) -> Node | None:
+        """The sum that an average of a formula, E[…], stands for. It is the last node read before E is."""
+        if name.op != "ref" or name.text != "E" or all(inner.bare.op == "ref" for inner in name.inputs):
+            return None
+        nodes = (node for node, _, _ in self.reading.read.values())
+        return next((body for body, node in pairwise(nodes) if node is name), None)
 
     def definition(self, node: Node) -> Node | None:
         """What a name of the student's own stands for."""
