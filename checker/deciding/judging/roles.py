@@ -152,7 +152,8 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
         return outcome
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
     is_asserted = statement.is_displayed or statement.cue == "consequence"
-    if is_asserted and check(scope, replace(statement.claim, sign=_OPPOSITE[sign])).kind == "holds":
+    opposite = replace(statement.claim, sign=_OPPOSITE[sign])
+    if is_asserted and check(scope, opposite, use_conditions=False).kind == "holds":
         return outcome
     return (
         unsure("holds_in_some")

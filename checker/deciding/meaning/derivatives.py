@@ -1,5 +1,6 @@
 """∂f/∂x, ∇f and f′ as they are written: which variable, at which point, in which layout."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from checker.deciding.meaning.lookup import own_matches, topic_matches
@@ -12,7 +13,7 @@ from checker.deciding.values.terms import Term, add, fresh_variable, mul
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, free_names, ref
-from checker.topics.meanings import Table
+from checker.topics.meanings import Meaning, Table
 
 if TYPE_CHECKING:
     from checker.deciding.meaning.interpret import Interpreter
@@ -111,16 +112,20 @@ def _variable(it: "Interpreter", function: Node, names: Names) -> Node:
     if function.op == "ref":
         if function.text in it.scope.flows:
             return it.scope.flows[function.text][0]
-        if meaning:
-            letters = {node.text for node in meaning.pattern.inputs if node.is_letter} or set(
-                meaning.letters_used
-            )
-    candidates = (
-        [letter for letter in (*weights[:4], *_USUAL_VARIABLES) if letter in letters]
-        or sorted(letters)
-        or ["x"]
-    )
+        letters = _depends_on(meaning) if meaning else letters
+
+    def likeliest(among: Collection[str]) -> list[str]:
+        return [letter for letter in (*weights[:4], *_USUAL_VARIABLES) if letter in among] or sorted(among)
+
+    candidates = likeliest(letters) or ["x"]
+    if function.op != "ref":  # (1/f)′, after f(z) = …
+        defined = (one for letter in sorted(letters) for one in it.scope.definitions(ref(letter)))
+        candidates += [letter for one in defined for letter in likeliest(_depends_on(one))]
     return ref(it.choose(f"variable of {latex(function)}", list(dict.fromkeys([*candidates, *weights[:1]]))))
+
+
+def _depends_on(meaning: Meaning) -> set[str]:
+    return {node.text for node in meaning.pattern.inputs if node.is_letter} or set(meaning.letters_used)
 
 
 def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_row: bool) -> Tensor:

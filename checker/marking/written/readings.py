@@ -31,8 +31,6 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
         yield Reading(works_out_names=True)
     for spellings in _own_letters(work, part.any_letter) if part.any_letter else ():
         yield _each_chain(partial(replaced, spellings=spellings))
-    if calls := _dropped_arguments(work):
-        yield _each_chain(partial(replaced, spellings=calls))
     if isinstance(part, FormulaPart):
         return
     if (
@@ -74,18 +72,6 @@ def _own_letters(work: Work, symbol: str) -> Iterator[dict[str, str]]:
     spellings = {old: symbol for x in arguments for old in (f"{name}^{x}", f"{name.partition('_')[0]}_{x}")}
     if any(replaced(line.chain, spellings) != line.chain for line in work.lines):
         yield spellings
-
-
-def _dropped_arguments(work: Work) -> dict[str, str]:
-    """u → u(z) and u′ → u′(z), for the student's own functions, if a step with a bare one is wrong."""
-    rows = (row for line in work.lines if "wrong" in line.verdicts for row in line.read_rows)
-    bare = {node.text for row in rows for node in row.tree.walk() if node.is_letter}
-    spellings: dict[str, str] = {}
-    for name in (meaning.pattern for meaning in work.meanings if not meaning.choice):
-        if name.text in bare and len(name.inputs) == 1 and not name.subs:
-            for stem in (name.text, f"{name.text}'", f"{name.text}''"):
-                spellings |= {f"{stem}(": f"{stem}(", stem: f"{stem}({latex(name.inputs[0])})"}
-    return spellings
 
 
 def _marked_arguments(work: Work) -> dict[str, str]:
