@@ -153,7 +153,7 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
     # Unless it is said to follow, it may start a new case, in which the earlier ones do not count.
     follows, opposite = statement.cue == "consequence", replace(statement.claim, sign=_OPPOSITE[sign])
-    known = scope if follows else replace(scope, guards=[], contexts=[])
-    if (follows or statement.is_displayed) and check(known, opposite).kind == "holds":
+    known = scope if follows else replace(scope, guards=[])
+    if (follows or statement.is_displayed) and check(known, opposite, use_conditions=False).kind == "holds":
         return outcome
     return unsure("holds_in_some") if follows and not right.is_letter else _guard(scope, statement)
