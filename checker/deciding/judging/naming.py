@@ -12,6 +12,7 @@ from checker.deciding.judging.statements import (
     Trees,
     is_constrained,
     is_new_name,
+    is_one_outcome,
     is_opaque,
     name_of,
     standing,
@@ -66,9 +67,11 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
 
 
 def _ties_two_outcomes(name: Node, other: Node | None) -> bool:
-    """P(1|x) = P(0|x) singles out the boundary between two classes, and defines neither side."""
-    if other is None or not name.given or other.with_slots(inputs=name.inputs) != name:
+    """P(1|x) = P(0|x) singles out a boundary, and P(A) = P(B) an even spread. Neither defines a side."""
+    if other is None or other.with_slots(inputs=name.inputs) != name:
         return False
+    if not name.given:
+        return is_one_outcome(name) and is_one_outcome(other)
     return all(outcome.op in ("num", "neg") for outcome in name.inputs + other.inputs)
 
 
