@@ -52,6 +52,9 @@ def pytest_load_initial_conftests(
         is_for_students(p) or holds_exercises(p) or holds_exercises(p / "exercises") for p in candidates
     ):
         return
+    from checker.garbage import collect_rarely
+
+    collect_rarely()
     from checker.app import plugin
 
     early_config.pluginmanager.register(plugin, "stepcheck-exercises")

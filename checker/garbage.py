@@ -5,4 +5,4 @@ import gc
 
 def collect_rarely() -> None:
     """At Python's threshold of 700, a sixth of the time goes on searching the engine's caches."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 50)

@@ -1,5 +1,6 @@
 """`pytest exercises`: one test for each part. pytest_stepcheck.py loads this on meeting an exercise."""
 
+import gc
 import os
 import re
 from collections.abc import Generator, Iterator
@@ -15,7 +16,6 @@ from checker.app.console import coloured, printable
 from checker.app.options import default_language, write_page
 from checker.app.workspace import Handed, read_answers, read_workspace
 from checker.findings import Finding, FindingError
-from checker.garbage import collect_rarely
 from checker.marking.course import Exercise, exercise_folders, load_exercise, outline, refuse_repeated_names
 from checker.marking.marks import Mark
 from checker.marking.submission import mark_submission
@@ -61,7 +61,6 @@ class ExerciseFolder(pytest.Directory):
         """The selected parts are marked together, on the first one's turn."""
         parts = (item for item in self.session.items if isinstance(item, PartTest))
         selected = [part.name for part in parts if part.folder.path == self.path]
-        collect_rarely()
         start_ahead()
         marks = mark_submission(self.course, self.handed.files, selected, shrink=True)
         for part_id, mark in marks.items():
@@ -173,6 +172,7 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Gen
     if level := next_hint_level(whole, config.option.hint):
         terminalreporter.write_line(_say(Finding(f"more_help_{level}"), config))
     terminalreporter.write_line(_say(_write_report(student, course, config), config))
+    gc.freeze()  # or pytest searches the engine's caches again and again before it exits
 
 
 def _student(folders: list[ExerciseFolder]) -> dict[str, Any]:

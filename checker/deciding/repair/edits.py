@@ -111,6 +111,7 @@ COMMON: list[list[Slip]] = [
         ("count_missing", _anywhere, structure.with_count),
         ("power_missing", at.may_have_power, becomes("A^2")),
         ("factor_missing", at.is_symbol, becomes("A(1-A)")),
+        ("log_missing", at.is_factor, becomes(r"\log A")),
     ],
 ]
 RARER: list[list[Slip]] = [
@@ -127,7 +128,6 @@ RARER: list[list[Slip]] = [
     [
         *_NAMES[2:],
         ("variable_wrong", at.is_variable, symbols.other_symbol),
-        ("log_missing", at.is_factor, becomes(r"\log A")),
         ("function_extra", has("fn"), becomes("B")),
         ("product_for_sum", has("mul"), structure.added),
         ("product_for_sum", has("frac"), becomes("B-C")),

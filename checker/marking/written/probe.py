@@ -89,7 +89,7 @@ class Probe:
     ) -> None:
         self.scope, self.statement, self.tree = scope, statement, tree
         self.written = tree  # with its places in the student's own text
-        self._values: dict[int, Values | None] = {}
+        self._values: dict[object, Values | None] = {}  # of a node, by its id, or of a run of factors
         # A row with a slip such as a dropped argument may still be working, so it is read as in free notes.
         self.tensor = self._read(scope, choices or {}) or self._read(
             replace(scope, frozen=False), choices or {}
@@ -158,6 +158,12 @@ class Probe:
 
     def values_of_run(self, product: Node, start: int, stop: int) -> Values | None:
         """The values of some neighbouring factors of a product of vectors and matrices."""
+        key = id(product), start, stop
+        if key not in self._values:
+            self._values[key] = self._read_run(product, start, stop)
+        return self._values[key]
+
+    def _read_run(self, product: Node, start: int, stop: int) -> Values | None:
         run = Node("mul", product.text[start : stop - 1], product.args[start:stop])
         self.scope.budget.left = _OPERATIONS
         self.reading.open_sums = _MOST_NODES  # a sum in the run must not bind the index of one around it
