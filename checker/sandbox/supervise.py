@@ -30,7 +30,7 @@ from checker.sandbox.launch import Child, SandboxError, launch
 
 Cause = Literal["call_time", "part_time", "memory", "output", "files", "ended"]
 
-_TICK = 0.02
+_TICK = 0.05  # most runs end within one, and are never inspected
 _KILLED = -9  # SIGKILL, which Windows has no name for
 _INTERPRETER_BYTES = 256 * MEGABYTE  # Python, numpy and scipy are not the student's
 _ATTEMPTS = 10

@@ -8,7 +8,7 @@ from itertools import combinations
 from math import prod
 
 from checker.marking.written.form import operation
-from checker.marking.written.probe import Probe, Values, is_constant, rounded, up_to_factor
+from checker.marking.written.probe import Probe, Values, is_constant, once_per_node, rounded, up_to_factor
 from checker.reading.tree import Node
 
 Key = tuple[str, ...]
@@ -63,11 +63,17 @@ class Piece:
         return self.key, sorted(atom for node in self.nodes for atom in _atoms(self.row, node))
 
 
+@once_per_node
 def has_derivative(row: Probe, node: Node) -> bool:
     return any(operation(inner) == "derivative" for inner in row.walk(node))
 
 
-def _atoms(row: Probe, node: Node) -> Iterator[Key]:
+@once_per_node
+def _atoms(row: Probe, node: Node) -> list[Key]:
+    return list(_atoms_in(row, node))
+
+
+def _atoms_in(row: Probe, node: Node) -> Iterator[Key]:
     """The symbols and operations of a piece, each symbol known by its value."""
     if body := row.definition(node) or row.expansion(node):
         yield from _atoms(row, body)
@@ -131,6 +137,7 @@ def _subsets(operands: Sequence[Operand]) -> Iterator[tuple[Operand, ...]]:
         yield from combinations(operands[:40], count)
 
 
+@once_per_node
 def _uncancelled(row: Probe, node: Node) -> list[Operand]:
     """The operands of a sum or product, less those that cancel one another, as in +a-a and ·a/a."""
     kind = _kind(node)

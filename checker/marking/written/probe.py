@@ -1,11 +1,12 @@
 """The values of a row and of each piece of it in a few fixed worlds, to recognise them in other rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from itertools import islice, pairwise
 from math import isfinite
+from typing import Any, TypeVar
 
 from flint import arb, ctx
 
@@ -21,6 +22,7 @@ from checker.deciding.values.worlds import Budget, World
 from checker.findings import FindingError
 from checker.reading.tree import Node
 
+T = TypeVar("T")
 Values = tuple[float, ...]  # one for each world
 
 WORLDS = 4  # so that each of two labels occurs twice
@@ -81,6 +83,19 @@ class _Recorder(Interpreter):
         return tensor
 
 
+def once_per_node(work: Callable[["Probe", Node], T]) -> Callable[["Probe", Node], T]:
+    """A row is compared with many others, and shared by all students who write it."""
+
+    @wraps(work)
+    def remembered(row: "Probe", node: Node) -> T:
+        if (key := (work, id(node))) not in row.found:
+            row.found[key] = node, work(row, node)  # with the node, so that its id stays its own
+        result: T = row.found[key][1]
+        return result
+
+    return remembered
+
+
 class Probe:
     """One row under one reading. `statement` is the scope before the student defined anything."""
 
@@ -90,6 +105,7 @@ class Probe:
         self.scope, self.statement, self.tree = scope, statement, tree
         self.written = tree  # with its places in the student's own text
         self._values: dict[object, Values | None] = {}  # of a node, by its id, or of a run of factors
+        self.found: dict[object, Any] = {}  # see `once_per_node`
         # A row with a slip such as a dropped argument may still be working, so it is read as in free notes.
         self.tensor = self._read(scope, choices or {}) or self._read(
             replace(scope, frozen=False), choices or {}
