@@ -13,7 +13,7 @@ from checker.deciding.values.compare import Relation, Witness, refute
 from checker.deciding.values.evaluate import PRECISION, evaluate
 from checker.deciding.values.worlds import Budget, Number, World
 from checker.findings import Counterexample, FindingError
-from checker.topics.meanings import Table
+from checker.topics.meanings import Table, by_name
 
 _ROUND_WORLDS = 18
 _PLAIN = 0.1
@@ -37,9 +37,7 @@ def counterexample(reading: Interpreter, relation: Relation, witness: Witness) -
             for side in (relation.left, relation.right)
         )
         values = {name: str(witness.indices[name]) for name, _ in relation.ranges if name not in SLOTS}
-        for table in sorted(
-            {table for table, _ in world.read if table.name[0] != HIDDEN}, key=lambda table: table.name
-        ):
+        for table in by_name({table for table, _ in world.read if table.name[0] != HIDDEN}):
             values |= _shown(table, world, reading.spelt)
     return Counterexample(values, left, right)
 

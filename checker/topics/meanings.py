@@ -1,6 +1,6 @@
 """What a topic is made of: tables of free values, and the names defined from them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -57,6 +57,11 @@ class Table:
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+
+def by_name(tables: Iterable[Table]) -> list[Table]:
+    """In an order that no hash seed changes."""
+    return sorted(tables, key=lambda table: table.name)
 
 
 # firm: one standard meaning, so stating it is a claim. soft: writers define it as they please, and this is

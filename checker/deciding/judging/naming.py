@@ -27,7 +27,7 @@ from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
 from checker.findings import FindingError
 from checker.reading.cues import announces_change
-from checker.reading.tree import Node, free_names, number, ref
+from checker.reading.tree import DOTS, Node, free_names, number, ref
 from checker.topics.meanings import RESCALINGS, filled
 
 _NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
@@ -232,7 +232,7 @@ def _is_an_example(scope: Scope, name: Node, right: Node) -> bool:
     def lists_entries(tree: Node) -> bool:
         nodes = list(tree.walk())
         entries = {ref(argument.text, (number(1),)) for argument in name.inputs if argument.is_letter}
-        return not entries.isdisjoint(nodes) and Node("dots") not in nodes
+        return not entries.isdisjoint(nodes) and DOTS not in nodes
 
     return lists_entries(right) and not any(lists_entries(old.bodies[0]) for old in scope.definitions(name))
 

@@ -14,7 +14,7 @@ from checker.deciding.values.evaluate import PRECISION
 from checker.deciding.values.terms import MINUS_ONE, ONE, ZERO, Term, div, equal, mul, num, sub
 from checker.deciding.values.worlds import World
 from checker.findings import FindingError
-from checker.topics.meanings import Table
+from checker.topics.meanings import Table, by_name
 
 _READINGS = 6  # the most usual ones
 _STYLES: tuple[Style, ...] = ("plain", "positive")  # in the second, logarithms have values
@@ -78,7 +78,7 @@ def differs_by_a_constant(relation: Relation, worlds: list[World]) -> bool:
         return _holds(replace(relation, left=left, sign=sign, right=right), worlds)
 
     left, right = relation.left, relation.right
-    for table in filter(worlds[0].is_continuous, _in_order(left.tables & right.tables)):
+    for table in filter(worlds[0].is_continuous, by_name(left.tables & right.tables)):
         new_left, new_right = _scaled(left, table, _HALF), _scaled(right, table, _HALF)
         if holds(sub(left, right), "=", sub(new_left, new_right)):
             return True
@@ -89,7 +89,7 @@ def differs_by_a_constant(relation: Relation, worlds: list[World]) -> bool:
 
 def holds_with_a_symbol_rescaled(relation: Relation, worlds: list[World]) -> bool:
     """As when a learning rate takes in a 2 or a 1/N."""
-    scalars = [table for table in _in_order(relation.tables) if not table.axes]
+    scalars = [table for table in by_name(relation.tables) if not table.axes]
     factors = [num(2), *(Term("cell", table) for table in scalars)]
     return any(
         _holds(replace(relation, right=_scaled(relation.right, table, factor)), worlds)
@@ -117,7 +117,7 @@ def holds_far_out(relation: Relation, worlds: list[World]) -> bool:
 
 def _holds_when_scaled(relation: Relation, worlds: list[World], factor: Term, slack: float) -> bool:
     """Whether the sides meet in some world, once one symbol or all are multiplied by a factor."""
-    tables = list(filter(worlds[0].is_continuous, _in_order(relation.tables)))
+    tables = list(filter(worlds[0].is_continuous, by_name(relation.tables)))
     for moved in (*([table] for table in tables), tables):
         gap = sub(relation.left, relation.right)
         for table in moved:
@@ -137,10 +137,6 @@ def _indices(relation: Relation) -> list[Term]:
 
 def _upper_bounds(term: Term) -> set[Term]:
     return {part.args[2] for part in term.walk() if part.op == "sum"}
-
-
-def _in_order(tables: frozenset[Table]) -> list[Table]:
-    return sorted(tables, key=lambda table: table.name)
 
 
 def _with_value(term: Term, quantity: Term, value: Term) -> Term:

@@ -171,7 +171,8 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
         return None
     meaning, found = match = _chosen_rival(it, reference, known, names)
     if meaning.table and found.misfit:
-        is_also_written_whole = (reference.text, len(meaning.pattern.inputs)) in it.arities
+        whole = reference.text, len(meaning.pattern.inputs)
+        is_also_written_whole = any((call.text, len(call.inputs)) == whole for call in it.calls)
         if found.misfit == 2 and (it.scope.frozen or is_also_written_whole):
             raise ShapeError("argument_missing", name=latex(reference), full=latex(meaning.pattern))
         if found.extra_subs:

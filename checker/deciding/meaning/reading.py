@@ -44,7 +44,6 @@ class Reading:
         nodes = [node for row in rows for node in row.walk()]
         refs = [node for node in nodes if node.op == "ref"]
         self.mentioned = {node.text for node in refs}
-        self.arities = {(node.text, len(node.inputs)) for node in refs}
         self.calls = {node for node in refs if node.inputs}
         if scope.frozen:
             self.mentioned |= scope.domains.keys()

@@ -90,9 +90,9 @@ def _doubts(
         if not scope.frozen:
             yield from _entries_passed_over(scope, claim)
         return
-    if relation and not scope.frozen and _may_be_an_example(scope, claim, relation, reading):
-        yield Finding("holds_in_some")
     if relation and not scope.frozen:
+        if _may_be_an_example(scope, claim, relation, reading):
+            yield Finding("holds_in_some")
         yield from _merged_symbols(claim)
         # In Σ y_k log p_k = log p_c, the new index says what the vanished symbol did.
         is_summed = any(node.op == "big" for node in claim.left[0].walk())

@@ -13,7 +13,7 @@ from checker.deciding.values.terms import ZERO, Term, substituted
 from checker.deciding.values.worlds import World
 from checker.findings import Finding, FindingError
 from checker.reading.tree import Node, ref
-from checker.topics.meanings import Table, filled
+from checker.topics.meanings import Table, by_name, filled
 
 _SMALL_WORLDS = (4, 10, 5, 16)  # seeds whose axes are short, since solving is dear
 CONSTANTS = ("C", "c")
@@ -113,10 +113,7 @@ def search(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
 
 def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -> Witness | Finding | bool:
     """A step that holds for some solutions only is neither right nor wrong."""
-    tables = sorted(
-        {t for equation in equations for t in equation.left.tables | equation.right.tables},
-        key=lambda table: table.name,
-    )
+    tables = by_name({t for equation in equations for t in equation.left.tables | equation.right.tables})
     is_small = not any(table.axes for table in tables) or all(table in it.own for table in tables)
     results: list[Witness | bool] = []
     failures = 0

@@ -14,7 +14,7 @@ from checker.deciding.values.draws import Style
 from checker.deciding.values.evaluate import Indices, evaluate
 from checker.deciding.values.terms import ONE, Term
 from checker.deciding.values.worlds import Cell, Number, World, exact
-from checker.topics.meanings import Table
+from checker.topics.meanings import Table, by_name
 
 Order = Literal["<", "=", ">"]
 _SATISFIED_BY = {"=": "=", "≤": "<=", "≥": ">=", "<": "<", ">": ">", "≠": "<>"}
@@ -125,7 +125,7 @@ def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool
 
 def search_grid(relation: Relation, start: World) -> Witness | None:
     """An inequality in one or two numbers may fail at one round value alone, as (x + 1)² > 0 does."""
-    tables = sorted(relation.tables, key=lambda table: table.name)
+    tables = by_name(relation.tables)
     if not 0 < len(tables) <= 2 or any(table.axes or not start.is_continuous(table) for table in tables):
         return None
     axes = [[value for value in _GRIDS[len(tables)] if table.domain.holds(value)] for table in tables]
