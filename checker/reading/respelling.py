@@ -17,6 +17,7 @@ WIDE_SPACE = r"\ \ "
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱʲⁿᵐᵀᴺᶻˣʸᵏᵗʷᵃᵇ", "0123456789+-()ijnmTNzxyktwab", strict=True))
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₙₘₓₜₚ", "0123456789+-=ijklnmxtp", strict=True))
 _COMBINING = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar", "\u20d7": r"\vec"}
+_BOLD_LETTERS = "𝐀-𝐳𝑨-𝒛𝚨-𝛡𝜜-𝝕"
 _LENGTH = r"-?[\d.]{1,9} ?(?:em|ex|pt|cm|mm|mu|in)"
 
 
@@ -58,6 +59,7 @@ _ESCAPES: list[Rule] = [
     (r"<br ?/?>", " "),
 ]
 _UNICODE: list[Rule] = [
+    (f"[{_BOLD_LETTERS}]", lambda found: rf"\mathbf{{{_folded(found)}}}"),
     # Mathematical italics and full-width forms. A full-width ！ or ？ belongs to the sentence.
     ("[\U0001d400-\U0001d7ff\uff02-\uff1e\uff20-\uff5dℎ″‴]", _folded),
     (f"[^\\W\\d][{''.join(_COMBINING)}]|[ŷŵẑĥĝâỹȳ]", _accented),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Set
+from dataclasses import replace
 
 from checker.reading import spellings
 from checker.reading.letters import KNOWN, Mode, tokens_of_letters, word_name
@@ -18,7 +19,7 @@ _DEFINING_NOTE = re.compile("def|Delta|定义|记")
 _BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}", r"\mathrm{KL}": r"\mathrm{KL}"}
 _ONE_SYMBOL = re.compile(rf"(?:a|\{{ *\}}){SCRIPT}{{0,2}}'?(?:\( *\))?")
 # Chapters of a book use its macros for bold letters, such as \bx and \vtheta, and do not define them.
-_BOLD_MACRO = re.compile(rf"\\(?:b[fms]?|v|vec|m|mb)?([A-Za-z]|{'|'.join(spellings.GREEK_WORDS)})")
+_BOLD_MACRO = re.compile(rf"\\(b[fms]?|r?v|vec|r?m|mb)?([A-Za-z]|{'|'.join(spellings.GREEK_WORDS)})")
 
 
 def scan(pieces: list[Piece], words: Set[str], mode: Mode) -> list[Token]:
@@ -63,11 +64,13 @@ class _Scanner:
             return _COMMANDS[raw](self, piece)
         if raw.startswith((r"\begin", r"\end")) and raw.endswith("}"):
             return self._environment(piece)
-        return (
-            []
-            if raw in spellings.DECORATIONS or raw in spellings.UNITS
-            else [Token(*_meaning(raw), start, end)]
-        )
+        if raw in spellings.DECORATIONS or raw in spellings.UNITS:
+            return []
+        if raw == r"\b" and self._following == "{":
+            return self.bold(piece)
+        if bold := _BOLD_MACRO.fullmatch(raw):
+            return [Token("name", spellings.GREEK_WORDS.get(bold[2], bold[2]), start, end, bool(bold[1]))]
+        return [Token(*_meaning(raw), start, end)]
 
     def _argument(self) -> list[Token]:
         """The next argument, which may itself start with a font or an accent."""
@@ -141,12 +144,12 @@ class _Scanner:
             return [*operator, Token("sign", "_" if command == r"\underset" else "^", start, start), *note]
         if len(inner) != 1:
             return base
-        kind, text, _, _ = inner[0]
+        kind, text = inner[0].kind, inner[0].text
         if kind == "name" and said in spellings.HANDMADE_ACCENTS:
             text = rf"\{spellings.HANDMADE_ACCENTS[said]}{{{text}}}"
         elif text == "=" and _DEFINING_NOTE.search(said):
             text = ":="
-        return [Token(kind, text, start, base[-1].end)]
+        return [Token(kind, text, start, base[-1].end, inner[0].is_bold or (kind == "name" and said == "→"))]
 
     def styled(self, piece: Piece) -> list[Token]:
         """A font or an accent, which goes on the first letter of its argument."""
@@ -161,10 +164,23 @@ class _Scanner:
             whole = word_name("".join(token.text for token in tokens))
             tokens = [Token("name", whole, start, argument[-1].end)]
         end = argument[-1].end if len(tokens) == 1 else tokens[0].end
-        first = Token(*_in_style(command, tokens[0]), start, end)
+        first = Token(*_in_style(command, tokens[0]), start, end, tokens[0].is_bold)
         if in_script and is_group and tokens[1:]:
             return [argument[0], first, *tokens[1:], argument[-1]]
         return [first, *tokens[1:]]
+
+    def bold(self, piece: Piece) -> list[Token]:
+        return _in_bold(self.styled(piece))
+
+    def bold_words(self, piece: Piece) -> list[Token]:
+        return _in_bold(self.worded(piece))
+
+    def bold_switch(self, _: Piece) -> list[Token]:
+        """{\\bf x} is bold as far as its group goes. With no group, only the next letter surely is."""
+        is_in_group, tokens = self.previous == "{", self._next() if self.pending else []
+        while is_in_group and self.pending and self._following != "}":
+            tokens += self._argument() if self._following == "{" else self._next()
+        return _in_bold(tokens)
 
     def interrupted(self, piece: Piece) -> list[Token]:
         """\\intertext{…} is a line of prose between two rows, and is read as a remark in brackets."""
@@ -212,8 +228,6 @@ def _meaning(raw: str) -> tuple[str, str]:
         return "sign", "…"
     if _is_prose(raw):
         return "text", raw
-    if bold := _BOLD_MACRO.fullmatch(raw):
-        return "name", spellings.GREEK_WORDS.get(bold[1], bold[1])
     return "unknown", raw
 
 
@@ -234,6 +248,21 @@ def _is_product(letters: str, command: str) -> bool:
 
 def _unbraced(tokens: list[Token]) -> list[Token]:
     return [token for token in tokens if token.text != "{"]
+
+
+def _in_bold(tokens: list[Token]) -> list[Token]:
+    """The index in \\mathbf{x_i} is bold only because that is less to type."""
+    shape = shape_of(tokens)
+    pairs = partners(shape)
+    scripts = {
+        place
+        for mark in re.finditer("[_^]", shape)
+        for place in range(mark.end(), pairs.get(mark.end(), mark.end()) + 1)
+    }
+    return [
+        replace(token, is_bold=True) if token.kind == "name" and place not in scripts else token
+        for place, token in enumerate(tokens)
+    ]
 
 
 def _is_one_symbol(tokens: list[Token]) -> bool:
@@ -262,6 +291,9 @@ _COMMANDS: dict[str, Callable[[_Scanner, Piece], list[Token]]] = {
     r"\substack": _Scanner.substack,
     **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.interrupted),
     **dict.fromkeys([r"\overset", r"\stackrel", r"\underset"], _Scanner.stacked),
-    **dict.fromkeys([*spellings.BOLD_FONTS, *spellings.SCRIPT_FONTS, *spellings.ACCENTS], _Scanner.styled),
+    **dict.fromkeys([*spellings.SCRIPT_FONTS, *spellings.ACCENTS], _Scanner.styled),
+    **dict.fromkeys(spellings.BOLD_FONTS, _Scanner.bold),
+    **dict.fromkeys([r"\bf", r"\boldmath"], _Scanner.bold_switch),
     **dict.fromkeys(spellings.PROSE_FONTS | spellings.UPRIGHT_FONTS, _Scanner.worded),
+    r"\textbf": _Scanner.bold_words,
 }

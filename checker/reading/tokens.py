@@ -13,17 +13,25 @@
 | any other sign | itself |
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from checker.reading import spellings
 
 
-class Token(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Token:
+    """Never changed once made. It is not frozen only because frozen classes are slow to make."""
+
     kind: str  # num name fn big rel arrow sign open close text begin end unknown
     text: str  # one spelling for each meaning; a closing bracket has the text of its opening one
     start: int
     end: int
+    is_bold: bool = False  # a name in a bold font or under an arrow
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.kind, self.text, self.start, self.end))
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts
