@@ -25,6 +25,8 @@ from checker.reading.tokens import Token, shape_of
 _PRODUCT_OR_SUM = "+-·×*"
 _ANY_RELATION = re.compile(r"[=<>≤≥≈≠∈]|\\(?:[lgn]eq?|approx|in)(?![a-z])")
 _NUMBER_FIRST = re.compile(r"[({] [)}][afSF]")
+_EQUIVALENCES = ("iff", "ifandonlyif", "当且仅当")
+_DISJUNCTIONS = ("∨", r"\lor", r"\vee")
 _RECENT = 12  # chains that a row can go back over, and names that can be listed before one declaration
 
 
@@ -46,6 +48,8 @@ class Chain:
     listed: list[list[Token]] = field(default_factory=list)  # a and b in "a, b, c > 0"
     is_range: bool = False  # i = 1, 2, …, n
     implies: bool = False  # an arrow leads from it to the next chain
+    is_equivalent: bool = False  # ⇔ or "if and only if" leads to it from the chain before
+    is_alternative: bool = False  # "or" leads to it, as to the second root in x = 2 or x = 3
     is_beside: bool = False  # it starts on the line of the chain before it
     is_remark: bool = False  # it stands there in brackets, or as a reason
     is_aligned: bool = False  # its signs stand at alignment marks
@@ -286,19 +290,22 @@ def _started(new: _Arrival) -> Chain:
 
 def _related(last: Chain, chain: Chain, new: _Arrival) -> Chain:
     """A new chain, with what its place after the last one says of both."""
-    arrows = [token.text for token in new.clause.separators if token.kind == "arrow"]
+    arrows, is_after_statement = new.clause.arrows, len(last.rows) > 1
     is_listed = new.is_after_comma and not new.starts_row
     if not new.is_first and new.head and (above := last.rows[-1].tokens):
         between = new.formula.passage.text[above[-1].end : new.head[0].start]
         last.rows[-1].below = new.head if "\n" in between and not between.strip("} \t\n") else []
-    last.implies = bool(arrows) and len(last.rows) > 1
+    last.implies = bool(arrows - {"⇐", "⇏"}) and is_after_statement
+    link = re.sub(r"[\s\0,，*]", "", chain.before).lower()
+    chain.is_equivalent = is_after_statement and ("⇔" in arrows or link in _EQUIVALENCES)
+    chain.is_alternative = is_after_statement and (is_alternative(link) or link in _DISJUNCTIONS)
     if is_listed and len(last.rows) == 1:
         chain.listed = [*last.listed[-_RECENT:], last.rows[0].tokens]
 
     shares_line = not new.starts_row or (
         new.is_first and "\n" not in new.prose and new.formula.style != "display"
     )
-    follows_statement = len(last.rows) > 1 or last.is_beside
+    follows_statement = is_after_statement or last.is_beside
     chain.is_beside = shares_line and follows_statement and chain.cue != "consequence"
     is_inline = new.is_first and new.formula.style != "plain"
     chain.is_remark = (

@@ -35,7 +35,12 @@ class Clause:
 
     @property
     def words(self) -> str:
-        return " ".join(token.text for token in self.separators if token.kind in ("text", "arrow"))
+        said = " ".join(token.text for token in self.separators if token.kind in ("text", "arrow"))
+        return said.replace("⇔", "⇒")  # either announces a consequence
+
+    @property
+    def arrows(self) -> set[str]:
+        return {token.text for token in self.separators if token.kind == "arrow"}
 
     @property
     def needs_more(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from checker.reading.nesting import outline, partners
 from checker.reading.spellings import HANDMADE_ACCENTS
@@ -13,6 +14,10 @@ Idiom = tuple[re.Pattern[str], Rewrite]
 
 _INDICES = frozenset("ijklmntc")
 _TRANSPOSE = ("T", "⊤")
+_MARKS = {"†": r"\dagger", "⊥": r"\perp"}
+_MAPS = frozenset([*"fghFGHT", r"\phi", r"\psi", r"\sigma", r"\Phi"])
+_TAKES_CONDITION = re.compile(r"[PpQqEHNf]|\\pi|\\mathrm\{(?:Var|Cov)\}|\\\w+\{[PpqNL]\}")
+_OWNER = re.compile(rf"a{SCRIPT}{{0,2}}$")
 _RATES = (r"\gamma", r"\lambda", r"\alpha", r"\rho", "r", "q")
 _UPPER_BOUND = re.compile(r"S_\{a=1\}\^\{?a")
 _ONE_ABOVE = re.compile(r"a\^(?:a|\{a\})")
@@ -87,6 +92,21 @@ def _accented(run: list[Token]) -> list[Token]:
     return [Token("name", rf"\{HANDMADE_ACCENTS['∼']}{{{run[0].text}}}", run[0].start, run[-1].end)]
 
 
+def _in_braces(run: list[Token]) -> list[Token]:
+    return [run[0].as_a("open", "{"), *run, run[-1].as_a("close", "{")]
+
+
+def _star(run: list[Token]) -> list[Token] | None:
+    """w^\\star is w^*, though between two operands the stars differ."""
+    return [run[0].as_a("sign", "*")] if run[0].text == r"\star" else None
+
+
+def _marked(run: list[Token]) -> list[Token] | None:
+    """A^† and V^⊥ are names of their own."""
+    mark = next((_MARKS[token.text] for token in run if token.text in _MARKS), None)
+    return [replace(run[0], text=f"{run[0].text}^{{{mark}}}", end=run[-1].end)] if mark else None
+
+
 def _positive(run: list[Token]) -> list[Token]:
     """ℝ_{>0} and ℝ_{++} → ℝ_{+}"""
     return [*run[:2], Token("sign", "+", run[2].start, run[-2].end), run[-1]]
@@ -95,7 +115,9 @@ def _positive(run: list[Token]) -> list[Token]:
 def _as_prose(run: list[Token]) -> list[Token] | None:
     """Names of several letters with spaces between them are words of a sentence."""
     names = [token for token in run if token.kind == "name"]
-    is_word = [token.kind == "text" or token.text.startswith(r"\mathrm") for token in run]
+    is_word = [
+        token.kind == "text" or (token.text.startswith(r"\mathrm") and not token.is_guess) for token in run
+    ]
     sentence = [
         token.as_a("text", token.text.removeprefix(r"\mathrm{").rstrip("}"))
         if is_word[place] and sum(is_word[max(place - 1, 0) : place + 2]) > 1 and token.text[-2:].islower()
@@ -110,6 +132,13 @@ _IDIOMS: list[Idiom] = [
     for shape, rewrite in [
         (r"[_^]\{\}", lambda _: []),
         (r"_\{[a1]×[a1]\}", lambda _: []),  # the size of a matrix
+        (r"(?<=_)-(?![a1])|(?<=\^)-(?![a1fSF({\[])", _in_braces),  # x_- and H^-
+        (r"(?<=[\^_{(])∪(?![a1(])|(?<=[\^_])∪", _star),
+        (r"a\^(?:[†≤]|\{[†≤]\})", _marked),
+        (
+            r"(?<=[\^_{-])S(?=\})",
+            lambda run: [run[0].as_a("name", r"\infty")] if run[0].text == "min" else None,
+        ),
         (r":=", _merged("rel", ":=")),
         (r"<=", _merged("rel", "≤")),
         (r">=", _merged("rel", "≥")),
@@ -131,7 +160,54 @@ _IDIOMS: list[Idiom] = [
 
 
 def with_idioms(tokens: list[Token]) -> list[Token]:
-    return _with_powers_of_t(_with_capital_operators(rewritten(tokens, _IDIOMS, shape_of)))
+    tokens = _with_escaped_bars(_with_rings(rewritten(tokens, _IDIOMS, shape_of)))
+    return _with_powers_of_t(_with_capital_operators(tokens))
+
+
+def _with_rings(tokens: list[Token]) -> list[Token]:
+    """∘ multiplies entry by entry, unless it stands between maps or is the sign for degrees."""
+    if not any(token.text == r"\circ" for token in tokens):
+        return tokens
+    shape = shape_of(tokens)
+
+    def is_product(place: int) -> bool:
+        left = _OWNER.search(
+            re.sub(r"(?<=\{)[^{}]*", lambda inside: " " * len(inside[0]), shape[max(place - 20, 0) : place])
+        )
+        right = tokens[place + 1 : place + 2]
+        if not right or shape[place + 1] == "}" or shape[place - 1 : place] in ("^", ""):
+            return False
+        is_after_map = left is not None and tokens[place - len(left[0])].text in _MAPS
+        return not (is_after_map and (right[0].text in _MAPS or right[0].kind == "fn"))
+
+    return [
+        token.as_a("sign", "⊙") if token.text == r"\circ" and is_product(place) else token
+        for place, token in enumerate(tokens)
+    ]
+
+
+def _with_escaped_bars(tokens: list[Token]) -> list[Token]:
+    """Markdown takes | for the edge of a table's cell, so people type P(y\\|x) and \\|\\|w\\|\\|."""
+    shape = shape_of(tokens)
+    if "‖" not in shape:
+        return tokens
+    is_doubled = "‖" not in shape.replace("‖‖", "")
+    if is_doubled:
+        return rewritten(tokens, [(re.compile("‖‖"), _merged("sign", "‖"))], shape_of)
+    pairs, tokens = partners(shape), tokens.copy()
+    openings = {closing: opening for opening, closing in pairs.items()}
+    for opening, closing in pairs.items():
+        owner = opening - 1
+        while owner > 1 and shape[(script := openings.get(owner, owner)) - 1] in "_^":
+            owner = script - 2
+        if shape[opening] == "{" or owner < 0 or not _TAKES_CONDITION.fullmatch(tokens[owner].text):
+            continue
+        inside = outline(shape, pairs, opening + 1, closing)
+        is_divergence = tokens[owner].text == "H" and tokens[opening + 1].text in ("p", "P", "q", "Q")
+        if inside.count("‖") == 1 and not is_divergence:
+            bar = opening + 1 + inside.index("‖")
+            tokens[bar] = tokens[bar].as_a("sign", "|")
+    return tokens
 
 
 def _with_powers_of_t(tokens: list[Token]) -> list[Token]:

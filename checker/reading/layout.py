@@ -12,6 +12,7 @@ _STATEMENT_START = re.compile(r"(?:^|[n.:,t⇒b])[&qw{]*$")
 _SYMBOL = re.compile(rf"(?:a'*|\( *\)){SCRIPT}{{0,2}}")  # or a bracket, which may hold a symbol's arguments
 _NEEDS_WHAT_FOLLOWS = re.compile(rf"(?:f?S|f|∇|∫){SCRIPT}{{0,2}}|.*[{OPERATORS}]|[_^].*", re.DOTALL)
 _ONE_BRACKET = re.compile(r"[(\[⦃{] *[)\]⦄}]")
+_BRACED_TABLE = re.compile(r"(?<=[(\[⦃|‖])\{b")
 _ENDS_OPERAND = re.compile(f"[{OPERAND_ENDS}]")
 
 
@@ -20,6 +21,13 @@ def resolve_environments(tokens: list[Token]) -> list[Token]:
     shape = shape_of(tokens)
     if "b" not in shape and "e" not in shape:
         return tokens
+    if _BRACED_TABLE.search(shape):
+        pairs = partners(re.sub("[^{}]", " ", shape))
+        braces = [found.start() for found in _BRACED_TABLE.finditer(shape)]
+        tokens = without_brackets(
+            tokens, pairs, [n for n in braces if n in pairs and shape[pairs[n] - 1] == "e"]
+        )
+        shape = shape_of(tokens)
     done: list[Token] = []
     kinds: list[str] = []
     for place, token in enumerate(tokens):
@@ -29,10 +37,12 @@ def resolve_environments(tokens: list[Token]) -> list[Token]:
                 done.pop()
             if token.text == "vmatrix":
                 done.append(token.as_a("fn", "det"))
+            done += [token.as_a("sign", "‖")] * (token.text == "Vmatrix")
             done.append(token.as_a("open", kinds[-1]) if kinds[-1] else token.as_a("sign", "row"))
         elif token.kind == "end":
             kind = kinds.pop() if kinds else ""
             done.append(token.as_a("close", kind) if kind else token.as_a("sign", "row"))
+            done += [token.as_a("sign", "‖")] * (token.text == "Vmatrix")
         elif not (shape[place] == "⦄" and shape[max(place - 1, 0)] == "e" and done[-1].text != "matrix"):
             done.append(token)
     return done

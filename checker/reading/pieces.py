@@ -13,6 +13,7 @@ Piece = tuple[str, int, int]  # raw text, and its start and end in the source
 MAX_EXPANSION = 40_000  # pieces; twice the longest formula, so that only runaway macros reach it
 CHINESE = "\u3400-\u4e27\u4e29-\u9fff“”「」《》？！"  # without 丨, which is typed for a bar
 
+_CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _LONG_SIGNS = [
     sign
     for table in (spellings.RELATIONS, spellings.ARROWS, spellings.SIGNS)
@@ -69,11 +70,17 @@ def take_option(pending: list[Piece]) -> list[Piece]:
     return _take_group(pending, "[", "]") if pending and pending[-1][0] == "[" else []
 
 
+def take_bracket(pending: list[Piece]) -> list[Piece]:
+    """Pop what stands in any kind of bracket, with the brackets."""
+    opening = pending[-1][0] if pending else ""
+    return _take_group(pending, opening, _CLOSING[opening]) if opening in _CLOSING else []
+
+
 def _take_group(pending: list[Piece], opening: str, closing: str) -> list[Piece]:
     taken, depth = [pending.pop()], 1
     while depth and pending:
         taken.append(pending.pop())
-        depth += (taken[-1][0] == opening) - (taken[-1][0] == closing)
+        depth += -1 if taken[-1][0] == closing else taken[-1][0] == opening
     return taken
 
 
@@ -85,8 +92,8 @@ def expanded(pieces: list[Piece], macros: dict[str, Macro]) -> list[Piece]:
         if name not in macros:
             done.append(piece)
             continue
-        arguments, end = _arguments(macros[name], pending, end)
-        for word in reversed(_words_of(macros[name].body)):
+        macro, arguments, end = _call(macros[name], pending, end)
+        for word in reversed(_words_of(macro.body)):
             written = arguments.get(word, [word])
             pending += [(raw, start, end) for raw in reversed(written)]
             work += len(written) + 1
@@ -95,17 +102,23 @@ def expanded(pieces: list[Piece], macros: dict[str, Macro]) -> list[Piece]:
     return done
 
 
-def _arguments(macro: Macro, pending: list[Piece], end: int) -> tuple[dict[str, list[str]], int]:
-    """What stands for #1, #2 …, and where the call ends."""
-    arguments = {}
-    for number in range(1, macro.arguments + 1):
+def _call(macro: Macro, pending: list[Piece], end: int) -> tuple[Macro, dict[str, list[str]], int]:
+    """The form of the macro that fits, what stands for #1, #2 …, and where the call ends."""
+    if macro.arguments and [raw for raw, _, _ in pending[-2:]] in (["{", "*"], ["[", "*"]):
+        pending.pop()  # a star only changes the size
+    arguments: dict[str, list[str]] = {}
+    while (number := len(arguments) + 1) <= macro.arguments or macro.longer:
+        if macro.longer and number > macro.arguments:
+            if not pending or pending[-1][0] != "{" or pending[-2:-1] == [] or pending[-2][0] == "}":
+                break
+            macro = macro.longer
         default = macro.default if number == 1 else None
         taken = take_argument(pending) if default is None else take_option(pending)
         words = [raw for raw, _, _ in taken]
         is_enclosed = len(words) > 1
         arguments[f"#{number}"] = words[1:-1] if is_enclosed else words or list(_words_of(default or ""))
         end = max(end, taken[-1][2]) if taken else end
-    return arguments, end
+    return macro, arguments, end
 
 
 @lru_cache(maxsize=256)

@@ -70,6 +70,9 @@ _UNICODE: list[Rule] = [
     ("[\u2003\u3000]+", lambda _: WIDE_SPACE),
 ]
 _TEX: list[Rule] = [
+    (r"\\(?<!\\\\)\\{2,}+(?=[\s&\d=+-]|$|\[[\d.]+[a-z]{2}\])", lambda _: "\\\\"),  # escaped for Markdown
+    (r"\\(?<!\\\\)\\\|([^\n&]{1,200}?)\\\\\|", r"\\|\1\\|"),
+    (r"\\dd\[(\w)\]", r"\\dd^{\1}"),
     (r"\\(?<!\\\\)\\(?=[#,;!^_])", lambda _: "\\"),
     (r"\\not\s*(=|\\in\b|\\equiv\b)", lambda found: "∉" if found[1] == r"\in" else "≠"),
     (r"\\doteq(?=\s*-?\d)", "≈"),
@@ -150,8 +153,10 @@ def _rules_for(text: str, plain: bool, quotes: int, wrapped: bool) -> Iterator[R
     if "\\\\" in text:
         if _DOUBLED_COMMAND.search(text) and not _SINGLE_BACKSLASH.search(text):
             yield r"\\\\", lambda _: "\\"
-        elif r"\\}" in text or r"\left\\{" in text:
-            yield r"(?<!\\)\\\\(?=[{}])", lambda _: "\\"
+        elif r"\\}" in text or r"\left\\{" in text or r"\left\\\{" in text:
+            yield r"(?<!\\)\\{2,3}(?=[{}])", lambda _: "\\"
+    if r"\]" in text and not plain and not text.lstrip().startswith(r"\["):
+        yield r"(?<!\\)\\([\[\]])", r"\1"  # escaped, so that Markdown sees no link
     if not text.isascii():
         yield from _UNICODE
     yield from _TEX

@@ -7,8 +7,9 @@ from dataclasses import replace
 from checker.reading import spellings
 from checker.reading.letters import KNOWN, Mode, tokens_of_letters, word_name
 from checker.reading.nesting import outline, partners
-from checker.reading.pieces import CHINESE, Piece, take_argument, take_option
+from checker.reading.pieces import CHINESE, Piece, take_argument, take_bracket, take_option
 from checker.reading.tokens import SCRIPT, Token, shape_of
+from checker.reading.undefined import bracket_arguments, guessed, is_macro
 
 _TYPED_SPACES = ("\\ ", "~")
 _WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "tabular")
@@ -17,9 +18,10 @@ _CALL = re.compile(r"(?:[A-Za-z]|log|ln|exp)\(.+\)")
 _DEFINING_NOTE = re.compile("def|Delta|定义|记")
 # \mathbb{E} is E, and so on: the font only marks the letter as an operator.
 _BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}", r"\mathrm{KL}": r"\mathrm{KL}"}
+_WHEN_CALLED = {r"\N": r"\mathcal{N}", r"\NN": r"\mathcal{N}", r"\Re": r"\mathrm{Re}"}
 _ONE_SYMBOL = re.compile(rf"(?:a|\{{ *\}}){SCRIPT}{{0,2}}'?(?:\( *\))?")
-# Chapters of a book use its macros for bold letters, such as \bx and \vtheta, and do not define them.
-_BOLD_MACRO = re.compile(rf"\\(b[fms]?|r?v|vec|r?m|mb)?([A-Za-z]|{'|'.join(spellings.GREEK_WORDS)})")
+# Above =, these say that the sides are equal only in distribution, or up to a constant.
+_WEAKENING_NOTES = ("d", "D", r"\mathcal{D}", "c", "+c", "+C")
 
 
 def scan(pieces: list[Piece], words: Set[str], mode: Mode) -> list[Token]:
@@ -57,19 +59,16 @@ class _Scanner:
         self.previous, self.current = self.current, raw
         if raw.isalpha() and raw.isascii():
             return [Token("name", raw, start, end)] if len(raw) == 1 else self._letters(piece)
-        if raw in KNOWN:
-            kind, text = KNOWN[raw]
-            return [Token(kind, text, start, end)]
         if raw in _COMMANDS:
             return _COMMANDS[raw](self, piece)
+        if raw in KNOWN:
+            return [Token(*KNOWN[raw], start, end)]
         if raw.startswith((r"\begin", r"\end")) and raw.endswith("}"):
             return self._environment(piece)
         if raw in spellings.DECORATIONS or raw in spellings.UNITS:
             return []
-        if raw == r"\b" and self._following == "{":
-            return self.bold(piece)
-        if bold := _BOLD_MACRO.fullmatch(raw):
-            return [Token("name", spellings.GREEK_WORDS.get(bold[2], bold[2]), start, end, bool(bold[1]))]
+        if is_macro(raw) and not _is_prose(raw):
+            return guessed(piece, self.pending) or (self._next() if self._following[:1] == "\\" else [])
         return [Token(*_meaning(raw), start, end)]
 
     def _argument(self) -> list[Token]:
@@ -99,6 +98,39 @@ class _Scanner:
         if kind == "begin" and name in _WITH_COLUMNS and self._following == "{":
             take_argument(self.pending)
         return [Token(kind, name, start, end)]
+
+    def called(self, piece: Piece) -> list[Token]:
+        """A word such as \\Var, whose arguments may stand in braces."""
+        raw, start, end = piece
+        bracket_arguments(self.pending)
+        is_call = self._following in ("(", r"\left", r"\big", r"\Big", r"\bigl")
+        name = _WHEN_CALLED[raw] if is_call and raw in _WHEN_CALLED else KNOWN[raw][1]
+        return [Token("name", name, start, end)]
+
+    def matrix(self, piece: Piece) -> list[Token]:
+        """\\mqty(a & b \\\\ c & d)"""
+        if len(pieces := take_bracket(self.pending)) < 2:
+            return [Token("unknown", *piece)]
+        name = "vmatrix" if pieces[0][0] == "|" else "pmatrix"
+        content = scan(pieces[1:-1], self.words, self.mode)
+        return [Token("begin", name, piece[1], pieces[0][2]), *content, Token("end", name, *pieces[-1][1:])]
+
+    def cancelled(self, piece: Piece) -> list[Token]:
+        """What is struck out still counts, but not a sign, nor a number with its replacement beside it."""
+        content = self._argument()
+        shape = shape_of(_unbraced(content))
+        if shape == "=":
+            return [Token("rel", "≠", piece[1], content[-1].end)]
+        is_lost = shape in tuple("<>≤∈∼⇒") or (shape == "1" and self._following in ("^", "_"))
+        return [Token("unknown", piece[0], piece[1], content[-1].end)] if is_lost else content
+
+    def upright_switch(self, piece: Piece) -> list[Token]:
+        """{\\rm Beta} is \\mathrm{Beta}."""
+        if not (self._following.isalpha() and self.pending[-2:-1] and self.pending[-2][0] == "}"):
+            return []
+        word = self.pending.pop()
+        self.pending += [("}", word[2], word[2]), word, ("{", word[1], word[1])]
+        return self.worded((r"\mathrm", word[1], word[1]))
 
     def sized(self, _: Piece) -> list[Token]:
         """After \\left, a dot is no bracket at all, and < is an angle."""
@@ -147,8 +179,12 @@ class _Scanner:
         kind, text = inner[0].kind, inner[0].text
         if kind == "name" and said in spellings.HANDMADE_ACCENTS:
             text = rf"\{spellings.HANDMADE_ACCENTS[said]}{{{text}}}"
+        elif kind == "name" and command != r"\underset" and len(said) == 1 and said != "→":
+            text = rf"\overset{{{said}}}{{{text}}}"
         elif text == "=" and _DEFINING_NOTE.search(said):
             text = ":="
+        elif text == "=" and said in _WEAKENING_NOTES:
+            text = r"\asymp"
         return [Token(kind, text, start, base[-1].end, inner[0].is_bold or (kind == "name" and said == "→"))]
 
     def styled(self, piece: Piece) -> list[Token]:
@@ -159,12 +195,10 @@ class _Scanner:
         tokens = argument[1:-1] if is_group else argument
         if not tokens:
             return []
-        if command in spellings.ACCENTS and not _is_one_symbol(tokens):
-            # The mean of a product, say, is a quantity of its own.
-            whole = word_name("".join(token.text for token in tokens))
-            tokens = [Token("name", whole, start, argument[-1].end)]
+        if command in spellings.ACCENTS and not _is_one_symbol(tokens, command):
+            return _under_accent(command, tokens, start, argument[-1].end)
         end = argument[-1].end if len(tokens) == 1 else tokens[0].end
-        first = Token(*_in_style(command, tokens[0]), start, end, tokens[0].is_bold)
+        first = Token(*_in_style(command, tokens[0]), start, end, tokens[0].is_bold, tokens[0].is_guess)
         if in_script and is_group and tokens[1:]:
             return [argument[0], first, *tokens[1:], argument[-1]]
         return [first, *tokens[1:]]
@@ -265,11 +299,26 @@ def _in_bold(tokens: list[Token]) -> list[Token]:
     ]
 
 
-def _is_one_symbol(tokens: list[Token]) -> bool:
-    if len(tokens) == 1:
-        return True
+def _is_one_symbol(tokens: list[Token], accent: str) -> bool:
     shape = shape_of(tokens)
+    if spellings.ACCENTS[accent] == "bar" and re.search(r"\^\{?1", shape):
+        return False  # the mean of the squares is not the square of the mean
     return bool(_ONE_SYMBOL.fullmatch(outline(shape, partners(shape))))
+
+
+def _under_accent(command: str, tokens: list[Token], start: int, end: int) -> list[Token]:
+    """An accent over more than a symbol. The mean of a product, say, is a quantity of its own."""
+    accent, shape = spellings.ACCENTS[command], shape_of(tokens)
+    if shape == "=":
+        return [Token("rel", ":=", start, end)]
+    if "a" not in shape and "t" not in shape:  # a recurring decimal, or a variant of an operator
+        return [Token("unknown", command, start, end)]
+    if re.fullmatch(r"t+|(?:a|[_^][a1]|[_^]\{[a1]+\})+", shape):
+        spelt = ("}" if token.kind == "close" else token.text for token in tokens)
+        whole = re.sub(r"([_^])\{(\w)\}", r"\1\2", "".join(text + " " * (text[0] == "\\") for text in spelt))
+        return [Token("name", rf"\{accent}{{{whole.strip()}}}", start, end)]
+    name = Token("name", word_name(accent), start, start, is_guess=True)
+    return [name, name.as_a("open", "("), *tokens, Token("close", "(", end, end)]
 
 
 def _in_style(command: str, token: Token) -> tuple[str, str]:
@@ -287,8 +336,12 @@ _COMMANDS: dict[str, Callable[[_Scanner, Piece], list[Token]]] = {
     **dict.fromkeys(spellings.SIZES, _Scanner.sized),
     **dict.fromkeys(spellings.DECORATIONS_WITH_ARGUMENT, _Scanner.ignored_with_argument),
     **dict.fromkeys(spellings.STRETCHED, _Scanner.stretched),
-    **dict.fromkeys([r"\underbrace", r"\overbrace", r"\underbracket"], _Scanner.braced),
+    **dict.fromkeys([r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"], _Scanner.braced),
     r"\substack": _Scanner.substack,
+    r"\rm": _Scanner.upright_switch,
+    **dict.fromkeys([r"\mqty", r"\smqty", r"\matrixquantity"], _Scanner.matrix),
+    **dict.fromkeys([r"\cancel", r"\bcancel", r"\xcancel"], _Scanner.cancelled),
+    **dict.fromkeys([*filter(is_macro, spellings.WORDS), *_WHEN_CALLED], _Scanner.called),
     **dict.fromkeys([r"\intertext", r"\shortintertext"], _Scanner.interrupted),
     **dict.fromkeys([r"\overset", r"\stackrel", r"\underset"], _Scanner.stacked),
     **dict.fromkeys([*spellings.SCRIPT_FONTS, *spellings.ACCENTS], _Scanner.styled),

@@ -1,5 +1,7 @@
 """The ways in which people spell each sign. A new spelling is a new entry here."""
 
+from checker.reading.commands import RARE_LETTERS, RARE_OPERATORS, RARE_RELATIONS, commands
+
 
 def _each(meanings: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, spellings in meanings.items() for spelling in spellings.split()}
@@ -9,96 +11,117 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
+def _themselves(spellings: frozenset[str]) -> dict[str, str]:
+    return {spelling: spelling for spelling in sorted(spellings)}
 
 
-RELATIONS = _each(
+RELATIONS = _themselves(RARE_RELATIONS) | _each(
     {
-        "=": r"= == \eq \equals",
+        "=": r"= == \eq \equals \=",
         "≠": r"≠ != \ne \neq",
-        "<": r"< \lt \ngeq \textless",
-        ">": r"> \gt \nleq \textgreater",
-        "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq \ngtr",
-        "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq \nless",
+        "<": r"< \lt \< \ngeq \ngeqq \ngeqslant \lneq \lneqq \lvertneqq \textless",
+        ">": r"> \gt \nleq \nleqq \nleqslant \gneq \gneqq \gvertneqq \textgreater",
+        "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq \eqslantless \ngtr",
+        "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq \eqslantgtr \nless",
         "≈": r"≈ ~= ≃ ≅ ≒ \approx \simeq \approxeq \thickapprox \cong \fallingdotseq",
-        ":=": r":= ≜ ≔ ≝ ≐ \coloneqq \triangleq \doteq \defeq \eqdef \coloneq \vcentcolon",
-        "=:": r"=: \eqqcolon",
+        ":=": r":= ≜ ≔ ≝ ≐ \coloneqq \triangleq \doteq \defeq \eqdef \coloneq \colonequals \Coloneqq",
+        "=:": r"=: ≕ \eqqcolon \equalscolon",
         "≡": r"≡ \equiv",
-        "←": r"← ⟵ <- += -= \leftarrow \gets \longleftarrow \Leftarrow \Longleftarrow \larr",
+        "←": r"← ⟵ <- += -= \leftarrow \gets \longleftarrow \larr",
         "∈": r"∈ \in \isin",
         "∉": r"∉ \notin",
-        "⊂": r"⊂ ⊆ \subset \subseteq \sube \sub \subsetneq",
-        "⊃": r"⊃ ⊇ \supset \supseteq",
-        "∼": r"∼ \sim \thicksim \backsim",
+        "⊂": r"⊂ ⊆ \subset \subseteq \sube \sub \subsetneq \subseteqq \subsetneqq",
+        "⊃": r"⊃ ⊇ \supset \supseteq \supe \supsetneq \supseteqq \supsetneqq",
+        "∼": r"∼ \sim \thicksim \backsim \iidsim \simiid",
         "∝": r"∝ \propto \varpropto",
         "≻": r"≻ \succ",
         "⪰": r"⪰ ≽ \succeq \succcurlyeq",
         "≺": r"≺ \prec",
         "⪯": r"⪯ \preceq \preccurlyeq",
-        "≪": r"≪ << \ll",
-        "≫": r"≫ >> \gg",
+        "≪": r"≪ << \ll \lll \llless",
+        "≫": r"≫ >> \gg \ggg \gggtr",
         "≲": r"≲ \lesssim",
         "≳": r"≳ \gtrsim",
-        "⊥": r"⊥ \perp \bot",
+        "⊥": r"⊥ ⫫ \perp \bot \indep \independent \ci",
     }
 )
 ARROWS = _each(
     {
-        "⇒": r"⇒ ⟹ ⇔ ⟺ ↔ ∴ => ==> <=> <==> \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow"
-        r" \therefore \Longleftrightarrow \rightleftharpoons \leftrightarrow \longleftrightarrow"
-        r" \rArr \Rarr \Downarrow",
-        "→": r"→ ⟶ -> --> \to \rightarrow \longrightarrow \mapsto \rarr \downarrow",
+        "⇒": r"⇒ ⟹ ∴ => ==> \Rightarrow \Longrightarrow \implies \therefore \rArr \Rarr \Downarrow \dArr"
+        r" \Darr \Rrightarrow \Ra \Lra \imp",
+        "⇔": r"⇔ ⟺ ↔ <=> <==> \iff \Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow"
+        r" \rightleftharpoons \Updownarrow \harr \hArr \Harr \lrarr \lrArr \Lrarr \Llra",
+        "⇐": r"⇐ ⟸ \Leftarrow \Longleftarrow \impliedby \lArr \Larr",
+        "⇏": r"⇏ \nRightarrow \nLeftarrow \nLeftrightarrow \nrightarrow",
+        "→": r"→ ⟶ -> --> \to \rightarrow \longrightarrow ↦ \mapsto \longmapsto \rarr \ra \downarrow"
+        r" \leadsto",
     }
 )
 # Relations and arrows that are drawn long enough for a note to stand on them.
-STRETCHED = {r"\xlongequal": "=", r"\xrightarrow": r"\to", r"\xRightarrow": r"\implies"}
-SIGNS = _each(
+STRETCHED = _each(
     {
-        "+": "+",
-        "-": "- − – — ‐",
-        "±": r"± ∓ \pm \mp",
-        "·": r"· ⋅ ∙ • ・ @ \cdot \bullet \centerdot \cdotp \sdot",
-        "×": r"× ✕ \times",
-        "*": r"* ∗ ⋆ \* \ast \star",
-        "⊙": r"⊙ ∘ .* \odot \circ",
+        "=": r"\xlongequal",
+        "→": r"\xrightarrow \xmapsto",
+        "←": r"\xleftarrow",
+        "⇒": r"\xRightarrow \xLongrightarrow",
+        "⇐": r"\xLeftarrow",
+        "⇔": r"\xLeftrightarrow \xLongleftrightarrow \xleftrightarrow",
+    }
+)
+SIGNS = _themselves(RARE_OPERATORS) | _each(
+    {
+        "+": r"+ \+",
+        "-": r"- − – — ‐ \-",
+        "±": r"± \pm \plusmn",
+        "·": r"· ⋅ ∙ • ・ @ \cdot \bullet \centerdot \cdotp \sdot \bull \vdot \dotproduct",
+        "×": r"× ✕ \times \cross \crossproduct",
+        "*": r"* ∗ \* \ast",
+        r"\star": "⋆",
+        r"\circ": "∘",
+        r"\oplus": "⊕",
+        r"\circledast": "⊛",
+        "†": r"† \dagger \dag",
+        "⊙": r"⊙ .* \odot",
         "⊗": r"⊗ \otimes",
         "/": r"/ ÷ ∕ ⁄ ./ \div \slash",
         "∪": r"∪ \cup \bigcup",
         "∩": r"∩ \cap \bigcap",
-        "∖": r"∖ \setminus \backslash",
+        "∖": r"∖ \setminus \smallsetminus \backslash",
         "mod": r"\mod \bmod",
         "^": r"^ \^ ** .^",
         "_": r"_ \_",
-        "'": r"' ′ ’ \prime",
+        "'": r"' ′ ’ \' \prime",
         "#": r"# \# \sharp ♯",
         "!": "!",
         "%": r"% \%",
-        "|": r"| ∣ 丨 \mid \vert \lvert \rvert \given",
-        "‖": r"‖ ∥ \| \Vert \lVert \rVert \parallel",
+        "|": r"| ∣ 丨 \mid \vert \lvert \rvert \shortmid \textbar \given \cond",
+        "‖": r"‖ ∥ \| \Vert \lVert \rVert \parallel \shortparallel",
         ",": r", 、 \atop",
         ";": ";",
-        ":": r": \colon",
-        ".": ". 。",
-        "…": r"… ⋯ ⋮ \dots \ldots \cdots \dotsc \dotsb \dotsm \vdots \ddots",
+        ":": r": \colon \vcentcolon \ratio",
+        ".": r". 。 \ldotp",
+        "…": r"… ⋯ ⋮ \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso"
+        r" \dotsi \dotsx \mathellipsis \vdots \varvdots \ddots",
         "∂": r"∂ \partial \part",
-        "∇": r"∇ ▽ \nabla \triangledown \bigtriangledown \grad",
+        "∇": r"∇ ▽ \nabla \triangledown \bigtriangledown \grad \gradient",
         "⊤": r"⊤ \top \intercal \T \transpose \trans",
         "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
         "over": r"\over",
         "binom": r"\binom \dbinom \tbinom",
         "choose": r"\choose",
-        "∫": r"∫ \int \iint",
+        "∫": r"∫ \int \intop",
         "&": "&",
         "gap": r"\quad \qquad \hfill",
         "row": r"\\ \cr \newline",
     }
 )
 OPENING = _each(
-    {"(": "(", "[": r"[ \lbrack 【 ⟦ \llbracket", "{": "{", "⦃": r"\{ \lbrace", "⟨": r"⟨ \langle"}
+    {"(": r"( \lparen \lgroup", "[": r"[ \lbrack 【 ⟦ \llbracket", "{": r"{ \bgroup"}
+    | {"⦃": r"\{ \lbrace \lBrace", "⟨": r"⟨ \langle \lang"}
 )
 CLOSING = _each(
-    {"(": ")", "[": r"] \rbrack 】 ⟧ \rrbracket", "{": "}", "⦃": r"\} \rbrace", "⟨": r"⟩ \rangle"}
+    {"(": r") \rparen \rgroup", "[": r"] \rbrack 】 ⟧ \rrbracket", "{": r"} \egroup"}
+    | {"⦃": r"\} \rbrace \rBrace", "⟨": r"⟩ \rangle \rang"}
 )
 BIG = _each(
     {
@@ -113,7 +136,8 @@ BIG = _each(
 )
 FUNCTIONS = {
     spelling: name
-    for name in _words("exp log sin cos tan tanh sinh cosh sech csch coth arctan sqrt det diag arg")
+    for name in _words("exp log sqrt det diag arg tanh sinh cosh sech csch coth")
+    | _words("sin cos tan cot sec csc arcsin arccos arctan")
     for spelling in (name, "\\" + name)
 } | _each(
     {
@@ -125,17 +149,29 @@ FUNCTIONS = {
         "abs": "abs",
         "sign": r"sign sgn \sgn \sign",
         "diag": "Diag",
+        **{"tan": r"\tg", "cot": r"\ctg \cotg", "csc": r"\cosec", "arctan": r"\arctg", "arccot": r"\arcctg"},
+        **{"sinh": r"\sh", "cosh": r"\ch", "tanh": r"\th", "coth": r"\cth", "Im": r"\Im \image"},
+        **{name: "\\" + name for name in ("rank", "dim", "ker", "hom", "deg", "gcd", "span", "erf")},
     }
 )
 
 _GREEK = _each(
     {
         **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "zeta": "ζ", "eta": "η", "iota": "ι"},
-        **{"kappa": "κ", "lambda": "λ", "mu": "μ µ", "nu": "ν", "xi": "ξ", "pi": "π", "tau": "τ"},
-        **{"upsilon": "υ", "chi": "χ", "psi": "ψ", "omega": "ω", "Xi": "Ξ", "ell": "ℓ"},
-        **{"epsilon": r"ε ϵ \varepsilon", "theta": r"θ ϑ \vartheta", "phi": r"φ ϕ \varphi"},
+        **{"kappa": r"κ \varkappa", "lambda": r"λ \lam", "mu": "μ µ", "nu": "ν", "xi": "ξ", "pi": "π"},
+        **{"upsilon": "υ", "chi": "χ", "psi": "ψ", "omega": "ω", "Xi": r"Ξ \varXi", "ell": "ℓ"},
+        **{"tau": "τ"},
+        **{
+            "epsilon": r"ε ϵ \varepsilon \eps \veps",
+            "theta": r"θ ϑ \vartheta \thetasym",
+            "phi": r"φ ϕ \varphi",
+        },
         **{"rho": r"ρ \varrho", "sigma": r"σ \varsigma", "infty": r"∞ \infin"},
-        **{"Gamma": r"Γ \varGamma", "Delta": r"Δ ∆ △ \varDelta \triangle", "Theta": r"Θ \varTheta"},
+        **{
+            "Gamma": r"Γ \varGamma",
+            "Delta": r"Δ ∆ △ \varDelta \triangle \vartriangle",
+            "Theta": r"Θ \varTheta",
+        },
         **{"Lambda": r"Λ \varLambda", "Phi": r"Φ \varPhi", "Psi": r"Ψ \varPsi", "Omega": r"Ω \varOmega"},
     }
 )
@@ -143,17 +179,23 @@ GREEK_WORDS = {word: "\\" + word for word in _GREEK.values()}
 LETTERS = (
     {name: name for name in GREEK_WORDS.values()}
     | {spelling: "\\" + word for spelling, word in _GREEK.items()}
+    | _themselves(RARE_LETTERS)
+    | {
+        rf"\{word}": word[0]
+        for word in _words("Alpha Beta Epsilon Zeta Iota Kappa Mu Nu Omicron Tau omicron")
+    }
     | _each(
         {
+            **{"H": r"\Eta", "X": r"\Chi", r"\mathbb{C}": r"ℂ \Complex \cnums", r"\mathbb{1}": r"\one \ind"},
             r"\Sigma": r"\Sigma \varSigma",
             r"\Pi": r"\Pi \varPi",
             r"\mathbb{R}": r"ℝ \R \RR \Re \Reals \reals \real",
-            r"\mathbb{N}": "ℕ",
-            r"\mathbb{Z}": "ℤ",
+            r"\mathbb{N}": r"ℕ \N \NN \natnums",
+            r"\mathbb{Z}": r"ℤ \ZZ \Z",
             r"\mathcal{L}": "ℒ",
-            r"\mathrm{empty}": r"∅ \emptyset \varnothing",
-            "P": r"\Pr",
-            "d": r"\dd \diff \ud \rd",
+            r"\mathrm{empty}": r"∅ \emptyset \varnothing \empty",
+            "P": r"\Pr \PP \Rho",
+            "d": r"\dd \diff \ud \rd \dif \differential",
         }
     )
 )
@@ -168,7 +210,7 @@ _WORDS = _each(
     }
 ) | {
     word: rf"\mathrm{{{word}}}"
-    for word in _words("KL logit odds loss Loss cost Cost NLL MSE lse lr ReLU Ber arcsin arccos cot sec")
+    for word in _words("KL logit odds loss Loss cost Cost NLL MSE lse lr ReLU Ber")
 }
 WORDS = _WORDS | {"\\" + word: name for word, name in _WORDS.items()}
 # Above or below a letter, these name a variant of it.
@@ -179,7 +221,10 @@ PROSE_WORDS = _words(
     "else otherwise others where when with then since subject such that thus hence therefore because "
     "have from using this which gives note each every define suppose given repeat until while "
     "maximize minimize maximise minimise ∀ ∃ ∵ ∧ ∨ ✓ ✔ □ ∎ ?"
-) | _commands("forall exists because land lor wedge vee checkmark square blacksquare qed Box st")
+) | commands(
+    "forall exists exist nexists because land lor wedge vee st "
+    "checkmark square blacksquare Box lozenge blacklozenge Diamond qed QED qedsymbol EOP eop endproof"
+)
 # Prose only between typed spaces, as each could be a product.
 SHORT_WORDS = _words("am an as at be by do go in is it me of on up my no us we he eq vs ok")
 
@@ -190,45 +235,51 @@ ACCENTS = _each(
         "bar": r"\bar \overline",
         "dot": r"\dot",
         "ddot": r"\ddot",
-        "check": r"\check",
+        "check": r"\check \widecheck",
+        **{
+            name: "\\" + name for name in ("acute", "grave", "breve", "mathring", "dddot", "ddddot", "utilde")
+        },
+        "overleftarrow": r"\overleftarrow",
     }
 )
 # What is set above a letter to make an accent by hand.
 HANDMADE_ACCENTS = {"∼": "tilde", "-": "bar", "_": "bar", "^": "hat", r"\wedge": "hat", r"\land": "hat"}
 SCRIPT_FONTS = _each(
-    {"mathcal": r"\mathcal \cal \mathscr \mathfrak", "mathbb": r"\mathbb \Bbb \mathds \mathbbm"}
+    {
+        "mathcal": r"\mathcal \cal \mathscr",
+        "mathfrak": r"\mathfrak \frak",
+        "mathbb": r"\mathbb \Bbb \mathds \mathbbm",
+    }
 )
-BOLD_FONTS = _commands("mathbf boldsymbol bm vec pmb bold overrightarrow mathbfit symbf vect mat bs")
-PROSE_FONTS = _commands(
-    "text textrm textit textbf textsf texttt textnormal textup textsc emph mbox hbox fbox"
+BOLD_FONTS = commands(
+    "mathbf boldsymbol bm vec pmb bold overrightarrow Overrightarrow overrightharpoon mathbfit symbf "
+    "vect mat bs vectorbold vectorarrow"
 )
-UPRIGHT_FONTS = _commands("mathrm operatorname operatornamewithlimits mathit mathsf mathtt")
-SIZES = _commands("left right middle") | {
+PROSE_FONTS = commands(
+    "text textrm textit textbf textsf texttt textnormal textup textmd textsc emph mbox hbox fbox"
+)
+UPRIGHT_FONTS = commands("mathrm operatorname operatornamewithlimits mathit mathsf mathsfit mathtt")
+SIZES = commands("left right middle") | {
     rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
 DECORATIONS = (
-    _commands(", ; : ! > / ( ) [ ] limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle")
-    | _commands("rm it bf sf tt boldmath nonumber notag mathop mathrel mathbin mathord mathopen mathclose")
-    | _commands("boxed underline cancel bcancel xcancel enspace thinspace space hline smash strut mathstrut")
-    | _commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge centering")
-    | _commands("mathclap mathllap mathrlap lefteqn qedhere ensuremath allowbreak displaybreak displaylines")
-    | _commands("red blue green orange purple pink gray protect xspace eqalign shoveleft shoveright")
+    commands(", ; : ! > / ( ) [ ] limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle")
+    | commands("rm it bf sf tt boldmath nonumber notag mathop mathrel mathbin mathord mathopen mathclose")
+    | commands("boxed underline enspace thinspace space hline smash strut mathstrut")
+    | commands("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge centering")
+    | commands("mathclap mathllap mathrlap lefteqn qedhere ensuremath allowbreak displaybreak displaylines")
+    | commands("red blue green orange purple pink gray protect xspace eqalign shoveleft shoveright")
+    | commands("medspace thickspace negthinspace negmedspace negthickspace enskip nobreak nobreakspace relax")
+    | commands("mathpunct mathinner mathnormal vcenter llap rlap clap underbar hdashline Aboxed hfil")
+    | commands("cyan magenta yellow brown black violet kaBlue kaGreen highlight hl DOTSI DOTSB DOTSX")
+    | {
+        rf"\{colour}{shade}"
+        for colour in _words("blue teal green gold red maroon purple mint gray")
+        for shade in ("", *"ABCDEFGHI")
+    }
     | {"\\ ", "\\", "~", "$", "`"}
 )
-DECORATIONS_WITH_ARGUMENT = _commands(
+DECORATIONS_WITH_ARGUMENT = commands(
     "tag label color textcolor colorbox vspace eqref ref cite phantom hphantom vphantom footnote "
-    "cancelto require noalign"
+    "cancelto require noalign hspace url pagecolor"
 )
-# Macros of common packages and preambles, for a file that uses one and does not define it.
-USUAL_MACROS = {
-    r"\norm": (1, r"\|#1\|"),
-    r"\abs": (1, "|#1|"),
-    r"\set": (1, r"\{#1\}"),
-    r"\pdv": (2, r"\frac{\partial #1}{\partial #2}"),
-    r"\dv": (2, r"\frac{d #1}{d #2}"),
-    r"\half": (0, r"\frac{1}{2}"),
-    r"\lfloor": (0, r"\mathrm{floor}("),
-    r"\lceil": (0, r"\mathrm{ceil}("),
-    r"\rfloor": (0, ")"),
-    r"\rceil": (0, ")"),
-}

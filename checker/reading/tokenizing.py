@@ -10,6 +10,7 @@ from checker.reading.pieces import expanded, pieces_of
 from checker.reading.respelling import respelt
 from checker.reading.scanner import scan
 from checker.reading.tokens import Token
+from checker.reading.undefined import with_partials
 from checker.reading.vocabulary import Vocabulary, without_definitions
 
 MAX_FORMULA = 20_000  # characters
@@ -41,7 +42,7 @@ def tokenize(
         quotes=quotes,
         wrapped=wrapped,
     )
-    pieces = expanded(pieces_of(text), vocabulary.macros)
+    pieces = with_partials(expanded(pieces_of(text), vocabulary.macros))
     try:
         tokens = scan(pieces, vocabulary.words, "plain" if is_plain else "tex")
     except RecursionError:

@@ -4,10 +4,10 @@
 |---|---|
 | a, 1, f, S, t, ? | a name, a number, a function, a big operator such as ∑, words, anything unknown |
 | = < > ← ∈ ∼ | those relations; ≤ stands for every other one |
-| ⇒ | an arrow |
+| ⇒ | an arrow: ⇒, ⇔, ⇐, ⇏ or → |
 | ( ) [ ] { } ⦃ ⦄ ⟨ ⟩ | brackets; { } are TeX's invisible braces and ⦃ ⦄ the visible ones |
 | M W, b e | the ends of a matrix or of cases, and of an environment that is not resolved yet |
-| F, o, ∪ | \\frac or \\binom, \\over or \\choose, an operation on sets |
+| F, o, ∪ | \\frac or \\binom, \\over or \\choose, an operation on sets or a rare one such as ⊕ |
 | n, q, w | a new row, a \\quad, a smaller space that is wider than usual |
 | ¦ | the place after which the rest may be a remark, and no part of the row |
 | any other sign | itself |
@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from checker.reading import spellings
+from checker.reading.commands import RARE_OPERATORS
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -29,6 +30,7 @@ class Token:
     start: int
     end: int
     is_bold: bool = False  # a name in a bold font or under an arrow
+    is_guess: bool = False  # a name made of a macro that the file does not define; it may be no symbol at all
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.kind, self.text, self.start, self.end))
@@ -58,6 +60,7 @@ _BY_TEXT = {
     "close": {"(": ")", "[": "]", "{": "}", "⦃": "⦄", "⟨": "⟩", "matrix": "W", "cases": "W"},
     "sign": {
         **{"frac": "F", "binom": "F", "over": "o", "choose": "o", "∩": "∪", "∖": "∪", "mod": "∪"},
+        **dict.fromkeys(RARE_OPERATORS, "∪"),
         **{"row": "n", "gap": "q", "space": "w", "tail": "¦"},
     },
 }

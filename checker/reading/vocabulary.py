@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from checker.reading.commands import USUAL_MACROS
 from checker.reading.passage import Passage
-from checker.reading.spellings import USUAL_MACROS
 
 MAX_MACRO_BODY = 1000
 
@@ -15,15 +15,22 @@ class Macro(NamedTuple):
     arguments: int
     body: str
     default: str | None = None  # of the first argument, which is then optional and stands in [ ]
+    longer: "Macro | None" = None  # what it is if one more argument in braces follows
 
 
-def _usual_macros() -> dict[str, Macro]:
-    return {name: Macro(*definition) for name, definition in USUAL_MACROS.items()}
+def _usual_macro(bodies: Sequence[str], has_option: bool) -> Macro:
+    body = re.sub(r"(?<=#)\d", lambda number: str(int(number[0]) + has_option), bodies[0])
+    arguments = max(map(int, re.findall(r"#(\d)", body)), default=0)
+    longer = _usual_macro(bodies[1:], has_option) if bodies[1:] else None
+    return Macro(arguments, body, "" if has_option else None, longer)
+
+
+_USUAL_MACROS = {name: _usual_macro(bodies, "#0" in bodies[0]) for name, bodies in USUAL_MACROS.items()}
 
 
 @dataclass
 class Vocabulary:
-    macros: dict[str, Macro] = field(default_factory=_usual_macros)
+    macros: dict[str, Macro] = field(default_factory=_USUAL_MACROS.copy)
     words: set[str] = field(default_factory=set)  # such as Ent
 
 
