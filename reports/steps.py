@@ -49,8 +49,20 @@ def headline(files: Sequence[Document]) -> str:
         return "headline_one_wrong" if counts["wrong"] == 1 else "headline_wrong"
     if not counts["right"] + counts["loose"]:
         return "headline_nothing"
-    has_gaps = counts["undecided"] or counts["unread"] or any(file["error"] for file in files)
-    return "headline_gaps" if has_gaps else "headline_sound"
+    if any(file["error"] for file in files):
+        return "headline_files_unread"
+    return "headline_gaps" if counts["undecided"] or counts["unread"] else "headline_sound"
+
+
+def headline_values(files: Sequence[Document]) -> dict[str, int]:
+    counts = verdict_counts(files)
+    return {
+        "count": counts["wrong"],
+        "checked": counts["right"] + counts["loose"],
+        "undecided": counts["undecided"],
+        "unread": counts["unread"],
+        "files": sum(bool(file["error"]) for file in files),
+    }
 
 
 def verdict_counts(files: Iterable[Document]) -> dict[str, int]:

@@ -12,6 +12,7 @@ from reports.steps import (
     SIGNS,
     cut_at_span,
     headline,
+    headline_values,
     needs_comment,
     next_part,
     number,
@@ -62,7 +63,9 @@ def check_text(document: Document, lang: str) -> Text:
     ]
     if places:
         lines.append(Text(_say("report_first_mistake_at", lang, place=places[0]), "bold"))
-    if headline(document["files"]) == "headline_nothing" and any(file["steps"] for file in document["files"]):
+    elif (summary := headline(document["files"])) != "headline_nothing":
+        lines += _wrapped(_say(summary, lang, **headline_values(document["files"])))
+    elif any(file["steps"] for file in document["files"]):
         lines += _wrapped(_say("report_nothing_decided", lang))
     counts = (
         Text(_say(f"count_{verdict}", lang, count=count), _STYLES[verdict] if count else "dim")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from checker.findings import Finding, FindingError
 from checker.reading.clauses import Clause, clauses_of, is_numbering
@@ -27,6 +27,7 @@ _ANY_RELATION = re.compile(r"[=<>≤≥≈≠∈]|\\(?:[lgn]eq?|approx|in)(?![a-
 _NUMBER_FIRST = re.compile(r"[({] [)}][afSF]")
 _EQUIVALENCES = ("iff", "ifandonlyif", "当且仅当")
 _DISJUNCTIONS = ("∨", r"\lor", r"\vee")
+_QUOTE_MARKS = re.compile(r"^(?:[> \t]|(?:[-*+]|\d+\.) (?=>))*")
 _RECENT = 12  # chains that a row can go back over, and names that can be listed before one declaration
 
 
@@ -95,14 +96,22 @@ def tokens_of(formula: Formula) -> list[Token]:
         if _ANY_RELATION.search(source):
             raise FindingError("formula_unclosed")
         return []
-    quotes = 0
-    if "\n" in source:
-        opening_line = text[text.rfind("\n", 0, formula.start) + 1 : formula.start]
-        quotes = opening_line[: len(opening_line) - len(opening_line.lstrip("> \t"))].count(">")
+    quotes = _depth_in_quotes(formula) if "\n" in source else 0
     wrapped = formula.passage.kind == "tex"
     return tokenize(
         source, formula.vocabulary, formula.start, style=formula.style, quotes=quotes, wrapped=wrapped
     )
+
+
+def _depth_in_quotes(formula: Formula) -> int:
+    """By the line that opens the formula or, if nothing stands on that, by all its other lines."""
+    text = formula.passage.text
+    first, *others = text[formula.start : formula.end].split("\n")
+    opening_line = text[text.rfind("\n", 0, formula.start) + 1 : formula.start]
+    opening, *below = (
+        _QUOTE_MARKS.findall(line)[0].count(">") for line in [opening_line, *filter(str.strip, others)]
+    )
+    return opening if first.strip() else max(opening, min(below, default=0))
 
 
 def _refused(formula: Formula, problem: Finding) -> Chain:
@@ -142,8 +151,13 @@ class _ChainReader:
     def __init__(self) -> None:
         self.chains: list[Chain] = []
         self.needs_more = False  # the last clause ended with a sign
+        self.arrows: list[Token] = []  # the last formula ended with one, which leads to this
 
     def read(self, formula: Formula, tokens: list[Token]) -> None:
+        if not is_prose(formula.before):
+            tokens = self.arrows + tokens
+        ending = takewhile(lambda token: shape_of([token]) in "⇒nqw&", reversed(tokens))
+        self.arrows = [token for token in ending if token.text in ("⇒", "⇔")][:1]
         clauses = [clause for clause in map(_without_numbering, clauses_of(tokens)) if clause.tokens]
         for place, clause in enumerate(clauses):
             heads_next = place + 1 < len(clauses) and clauses[place + 1].signs[:1] == [0]

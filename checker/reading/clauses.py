@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from checker.reading.cues import cue_of, is_annotation
 from checker.reading.idioms import Idiom, rewritten
 from checker.reading.nesting import outline, partners
+from checker.reading.spellings import PROSE_WORDS, SHORT_WORDS
 from checker.reading.tokens import OPERAND_ENDS, OPERAND_STARTS, OPERATORS, RELATIONS, SCRIPT, Token, shape_of
 
 # The patterns here are matched against an outline, so they see nothing that stands in brackets.
@@ -106,6 +107,18 @@ def _second_column(run: list[Token]) -> list[Token]:
     return [*run, run[-1]]
 
 
+def _labelled(run: list[Token]) -> list[Token] | None:
+    """In `= a \\text{, mode} = b`, the words name the subject of a new statement."""
+    place = len(shape_of(run).rstrip("t"))
+    first, *others = run[place:]
+    label = first.text.lstrip(" ,;，；、")
+    is_unit = run[place - 1].kind == "num" and label == first.text
+    if is_unit or not label or set(label.lower().split()) <= PROSE_WORDS | SHORT_WORDS:
+        return None
+    words = [first.as_a("text", label), *others]
+    return [*run[:place], first.as_a("sign", "gap"), *words] if _names_quantity(words, "", "=") else None
+
+
 def _pointer(run: list[Token]) -> list[Token]:
     """An arrow that points from a remark to its row is no update."""
     return [run[0].as_a("sign", "gap")]
@@ -121,6 +134,7 @@ _IDIOMS: list[Idiom] = [
         (rf"[{OPERAND_ENDS}]a=1,(?:1,){{0,2}}…", _range),
         (rf"[{OPERAND_ENDS}]\( {{1,5}}\)(?=[n.]|$)", _numbered),
         (rf"{_WHOLE_SIDE}&(?=[{OPERAND_STARTS}])", _second_column),
+        (rf"[{RELATIONS}][^n{RELATIONS}]{{0,2000}}?[{OPERAND_ENDS}]w?t+(?==)", _labelled),
         (r"←(?=t)|(?<=[qw])←(?=a(?:n|$))", _pointer),
     ]
 ]

@@ -33,7 +33,7 @@ _UNREAD = commands(
     "Finv Game diagup diagdown lmoustache rmoustache lq rq aa AA ae AE oe OE ss sout begin end def gdef edef "
     "xdef let futurelet global long noexpand expandafter newcommand renewcommand providecommand char verb "
     "message errmessage show includegraphics kern mkern hskip mskip tmspace TeX LaTeX KaTeX TextOrMath "
-    "curl divergence laplacian fdv functionalderivative principalvalue Res"
+    "curl divergence laplacian fdv functionalderivative principalvalue Res unicode"
 )
 # Whole families of such commands, and what sounds like a sign in a macro from elsewhere.
 _SOUNDS_LIKE_SIGN = re.compile(
@@ -76,15 +76,15 @@ USUAL_MACROS = {
     **_alike("bra Bra", r"\langle #1|"),
     **_alike("ket Ket", r"|#1\rangle"),
     **_alike("comm commutator", "[#1,#2]"),
-    **_alike("pmqty bmqty Pmqty spmqty sbmqty pmat bmat", r"\begin{pmatrix}#1\end{pmatrix}"),
+    **_alike("pmqty bmqty Pmqty spmqty sbmqty pmat bmat pmatrix matrix", r"\begin{pmatrix}#1\end{pmatrix}"),
     **_alike("vmqty mdet smdet", r"\begin{vmatrix}#1\end{vmatrix}"),
+    **_alike("cases", r"\begin{cases}#1\end{cases}"),
     **_alike("qq qqtext", r"\quad\text{#1}\quad"),
     **_alike("qc qcomma", r",\quad"),
     **{
         rf"\q{word}": (rf"\quad\text{{{word}}}\quad",)
         for word in ("if", "then", "else", "otherwise", "given", "using", "since", "let", "for", "and", "or")
     },
-    **_alike("E EE Ex expect Expect", r"\mathbb{E}", r"\mathbb{E}[#1]", r"\mathbb{E}_{#1}[#2]"),
     **_alike("KL kl DKL Dkl", r"\mathrm{KL}", r"\mathrm{KL}(#1)", r"\mathrm{KL}(#1\|#2)"),
     **_alike("inv", "^{-1}", "(#1)^{-1}"),
     **_alike("half", r"\frac{1}{2}"),
@@ -94,8 +94,8 @@ USUAL_MACROS = {
     **_alike("iint", r"\int\int"),
     **_alike("iiint", r"\int\int\int"),
     **_alike("mp", r"-\pm"),
-    **_alike("href raisebox htmlClass htmlId htmlStyle htmlData class cssId", "{#2}"),
-    **_alike("fcolorbox", "{#3}"),
+    **_alike("href raisebox scalebox htmlClass htmlId htmlStyle htmlData class cssId", "{#2}"),
+    **_alike("fcolorbox resizebox", "{#3}"),
     **_alike("mathchoice", "{#4}"),
     **_alike("rule", r"\phantom{#0#1#2}"),
 }

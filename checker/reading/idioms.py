@@ -15,6 +15,16 @@ Idiom = tuple[re.Pattern[str], Rewrite]
 _INDICES = frozenset("ijklmntc")
 _TRANSPOSE = ("T", "⊤")
 _MARKS = {"†": r"\dagger", "⊥": r"\perp"}
+_SELECTIONS = {
+    "<": "<",
+    ">": ">",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "∖": r"\neg",
+    r"\neg": r"\neg",
+    "·": r"\cdot",
+    ":": ":",
+}
 _MAPS = frozenset([*"fghFGHT", r"\phi", r"\psi", r"\sigma", r"\Phi"])
 _TAKES_CONDITION = re.compile(r"[PpQqEHNf]|\\pi|\\mathrm\{(?:Var|Cov)\}|\\\w+\{[PpqNL]\}")
 _OWNER = re.compile(rf"a{SCRIPT}{{0,2}}$")
@@ -104,7 +114,21 @@ def _star(run: list[Token]) -> list[Token] | None:
 def _marked(run: list[Token]) -> list[Token] | None:
     """A^† and V^⊥ are names of their own."""
     mark = next((_MARKS[token.text] for token in run if token.text in _MARKS), None)
-    return [replace(run[0], text=f"{run[0].text}^{{{mark}}}", end=run[-1].end)] if mark else None
+    return (
+        [replace(run[0], text=f"{run[0].text}^{{{mark}}}", end=run[-1].end, is_guess=True)] if mark else None
+    )
+
+
+def _selected(run: list[Token]) -> list[Token] | None:
+    """x_{<t} and A_{:,j} pick several entries. Each is a family of its own, with the index that is left."""
+    name, mark, opening, *inside, closing = run
+    sign = inside[0] if inside[0].text in _SELECTIONS else inside[-1]
+    if sign.text not in _SELECTIONS:
+        return None
+    index = [token for token in inside if token is not sign and not token.is_sign(",")]
+    selection = _SELECTIONS[sign.text] if sign is inside[0] else "," + _SELECTIONS[sign.text]
+    family = replace(name, text=f"{name.text}^{{{selection}}}", is_guess=True)
+    return [family, mark, opening, *index, closing]
 
 
 def _positive(run: list[Token]) -> list[Token]:
@@ -133,7 +157,13 @@ _IDIOMS: list[Idiom] = [
         (r"[_^]\{\}", lambda _: []),
         (r"_\{[a1]×[a1]\}", lambda _: []),  # the size of a matrix
         (r"(?<=_)-(?![a1])|(?<=\^)-(?![a1fSF({\[])", _in_braces),  # x_- and H^-
-        (r"(?<=[\^_{(])∪(?![a1(])|(?<=[\^_])∪", _star),
+        (r"(?<=[\^_{(])∪", _star),
+        (r"a_\{(?:[<>≤∪?][-+a1]+|[·:],?[a1]|[a1],?[·:])\}", _selected),
+        (
+            r"(?<=\^\{)<[-+a1]+>(?=\})",
+            lambda run: [run[0].as_a("open", "("), *run[1:-1], run[-1].as_a("close", "(")],
+        ),
+        (r"(?<=_\{)t(?=a)", lambda run: [] if run[0].text in ("∀", r"\forall") else None),
         (r"a\^(?:[†≤]|\{[†≤]\})", _marked),
         (
             r"(?<=[\^_{-])S(?=\})",

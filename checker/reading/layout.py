@@ -12,6 +12,7 @@ _STATEMENT_START = re.compile(r"(?:^|[n.:,t⇒b])[&qw{]*$")
 _SYMBOL = re.compile(rf"(?:a'*|\( *\)){SCRIPT}{{0,2}}")  # or a bracket, which may hold a symbol's arguments
 _NEEDS_WHAT_FOLLOWS = re.compile(rf"(?:f?S|f|∇|∫){SCRIPT}{{0,2}}|.*[{OPERATORS}]|[_^].*", re.DOTALL)
 _ONE_BRACKET = re.compile(r"[(\[⦃{] *[)\]⦄}]")
+_BROKEN_LINE = re.compile(f"n[&qw]*[{OPERATORS}]|[{OPERATORS}]n")
 _BRACED_TABLE = re.compile(r"(?<=[(\[⦃|‖])\{b")
 _ENDS_OPERAND = re.compile(f"[{OPERAND_ENDS}]")
 
@@ -53,8 +54,9 @@ def _kind_of(name: str, shape: str, place: int) -> str:
     before = shape[max(place - 8, 0) : place]
     if before.endswith("⦃") or name.endswith("cases"):
         return "" if _STATEMENT_START.search(before.removesuffix("⦃")) else "cases"
-    if name.endswith("matrix") or (name == "array" and before.endswith(("(", "[", "|", "‖"))):
-        content = shape[place + 1 : place + 200].partition("e")[0]
+    content = shape[place + 1 : place + 200].partition("e")[0]
+    has_entries = name == "array" or ("n" in content.strip("n") and not _BROKEN_LINE.search(content))
+    if name.endswith("matrix") or (has_entries and before.endswith(("(", "[", "|", "‖"))):
         return "" if _HAS_RELATION.search(outline(content, partners(content))) else "matrix"
     return ""
 
@@ -113,6 +115,8 @@ def _is_idle(tokens: list[Token], shape: str, pairs: Partners, opening: int) -> 
         return False  # an equation number
     if _HAS_RELATION.search(content):
         return not (before and tokens[opening - 1].text in (r"\mathbb{1}", "1", "I"))
+    if content[:1] == "∂" and "/" in (before, after):
+        return True
     if pairs.get(opening - 1) == closing + 1 or _ONE_BRACKET.fullmatch(content):
         return True
     if before == "f" and content not in ("", "w") and not shape.startswith(("(", "_", "{("), closing + 1):

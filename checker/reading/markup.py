@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from checker.reading.passage import Passage
-from checker.reading.programs import is_program
-from checker.reading.vocabulary import Vocabulary, without_definitions
+from checker.reading.programs import INDENTED_OUTPUT, PROGRESS_BAR, is_program, leads_to_output
+from checker.reading.vocabulary import Vocabulary, group_end, without_definitions
 
 # plain: typed with no delimiters. bare: the same, with no relation. link: in the address of an image.
 Style = Literal["inline", "display", "plain", "bare", "link", "unclosed"]
@@ -24,13 +24,17 @@ class Place(NamedTuple):
 
 _ENVIRONMENTS = (
     "equation|align|aligned|alignat|flalign|eqnarray|IEEEeqnarray|gather|gathered|multline|split"
-    "|displaymath|math|dmath"
+    "|displaymath|math|dmath|empheq"
 )
 _ENVIRONMENT = rf"\\begin\s?\{{(?:{_ENVIRONMENTS})\*?\}}"
+_WRAPPER = re.compile(rf"\s*(?:{_ENVIRONMENT}\s*|\\\[|\$\$)+\s*#1\s*(?:\\end\{{\w+\*?\}}\s*|\\\]|\$\$)+\s*")
+MAX_WRAPPED = 4000  # characters
+_USUAL_SHORTHANDS = {rf"\b{name}": rf"\e{name}" for name in ("e", "eq", "ea", "eqa", "eqn")}
 _FORMULA_ENDS = {
     **{"$$": "$$", "$`": "`$", r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"},
     **{
         "{% math %}": "{% endmath %}",
+        "{% mathjax %}": "{% endmathjax %}",
         "{% katex %}": "{% endkatex %}",
         "[latex]": "[/latex]",
         "[math]": "[/math]",
@@ -54,19 +58,35 @@ _IN_TEX = [
     rf"(?P<hidden_block>{_VERBATIM}|\\iffalse\b|\\end\{{document\}})",
     *_IN_BOTH,
 ]
+_FRONT_MATTER = (
+    r"\A\s{0,9}(?P<rule>---|\+\+\+)[ \t]*\n(?:#.*\n|\n){0,9}(?=[\w-]+ ?[:=])(?:.*\n){1,100}?(?P=rule)[ \t]*$"
+)
+# What a site's engine or a browser takes, whatever stands in it.
+_DIRECTIVES = [
+    r"\{\{[<%][^{}]{0,500}[>%]\}\}|\{%[^{}\n]{0,500}%\}|\{(?::|#[a-z]{2})[^{}\n]{0,200}\}",
+    r"<[a-z][a-z\d]{0,9}\s++[a-z-]{2,20}=[^<>$]{0,1000}>",
+    r"!\[\[[^\[\]\n]{1,200}\]\]|^\[[^\[\]^\n]{1,80}\]: +\S*[/#]\S*",
+]
 _IN_MARKDOWN = [
     r"(?P<fence>^[ \t>]{0,40}(?P<ticks>```+|~~~+)[ \t]*+(?P<language>[\w{}+-]*+)[^`\n]*+$)",
-    r"(?P<hidden>\A---\n(?=\w+:)(?:.*\n){1,40}?---$|\{% (?:end)?raw %\}|\\\\\[-?[\d.]{1,9}[a-z]{2}\])",
+    rf"(?P<hidden>{_FRONT_MATTER}|\{{% (?:end)?raw %\}}|\\\\\[-?[\d.]{{1,9}}[a-z]{{2}}\])",
+    # Such a gap is left where the code has been taken out of an exported notebook.
+    rf"(?P<output>^(?<=\n{{6}}){INDENTED_OUTPUT}|^[^\n$]{{0,200}}?(?:{PROGRESS_BAR})[^\n$]*+$)",
     r"(?P<code>`[^`\n]{1,500}`)",
     r"(?P<script><script type=\"math/tex[^<>]{0,40}>)",
     rf"(?P<hidden_block><!--|<(?:pre|code|script|style)\b|\{{% (?:highlight|codeblock)|{_VERBATIM})",
     r"(?P<image>!\[(?P<alt>(?:(?!!\[).){0,2000}?)\]\((?P<address>(?:[^()\n]|\([^()\n]*+\))*+)\))",
     r"(?P<tag><img\b[^<>]{0,4000}?src=\"(?P<src>[^\"<]{0,2000})\"[^<>]{0,4000}>)",
-    r"(?P<marked>\$`|\\\\[(\[]|\{% (?:math|katex) %\}|\[(?:latex|math)\])",
+    r"(?P<marked>\$`|\\\\[(\[]|\{% (?:math|mathjax|katex) %\}|\[(?:latex|math)\])",
+    r"(?P<shortcode>\{\{< ?(?P<name>math|katex)\b[^<>]{0,40}>\}\}"
+    r"(?P<content>[^$]{1,4000}?)\{\{< ?/ ?(?P=name) ?>\}\})",
+    f"(?P<directive>{'|'.join(_DIRECTIVES)})",
     *_IN_BOTH,
 ]
 _MATH_FENCES = ("math", "latex", "tex", "katex")
 _PROSE_FENCES = ("", "text", "txt", "plain", "plaintext", "latex", "tex", "markdown", "md")
+_OPTIONS = re.compile(r"\A(?:\s*\n:\w+:.*)*")  # such as :label:
+_OUTPUT = re.compile(rf"(?:[ \t]*+\n)++{INDENTED_OUTPUT}")
 _RENDERED = re.compile(
     r"[^?]{0,80}(?:latex|math|equation|chart)[^?]{0,40}\?(?:[^?]{0,40}?(?:tex|formula|math|chl|from)=)?"
 )
@@ -95,10 +115,13 @@ class _Finder:
         self.prose: list[str] = []
         self.position = 0  # all before it is dealt with
         self.closing_fence = -1  # where the fence closes whose content is being read as prose
+        self.code_end = 0  # of the last block of program code
         self.next_of: dict[str, int] = {}  # so that a flood of openers searches for their closer once
-        self.shorthands = _shorthands(vocabulary)
+        self.shorthands = _shorthands(vocabulary, self.text)
         names = "|".join(map(re.escape, self.shorthands))
         own = [f"(?P<shorthand>(?:{names})(?![A-Za-z]))"] if names else []
+        wrappers = [name for name, macro in vocabulary.macros.items() if _WRAPPER.fullmatch(macro.body)]
+        own += [rf"(?P<wrapper>(?:{'|'.join(map(re.escape, wrappers))})\s*\{{)"] if wrappers else []
         openers = "|".join([*(_IN_TEX if is_tex else _IN_MARKDOWN), *own])
         self.opener = re.compile(rf"(?:^|(?=[$\\%`<!{{\[]))(?:{openers})", re.MULTILINE)
 
@@ -126,7 +149,13 @@ class _Finder:
     def _hidden(self, match: re.Match[str]) -> None:
         self._mask(*match.span())
 
-    _escape = _hidden
+    _escape = _output = _directive = _hidden
+
+    def _shortcode(self, match: re.Match[str]) -> None:
+        if match["content"].lstrip().startswith((r"\[", r"\(")):
+            self._mask(match.start(), match.start("content"))
+        else:
+            self._add(match.start(), *match.span("content"), match.end(), "display")
 
     def _hidden_block(self, match: re.Match[str]) -> None:
         closer = _HIDDEN_ENDS.get(match[0]) or match[0].replace("begin", "end")
@@ -142,12 +171,19 @@ class _Finder:
         end, outer_end = next(closer.finditer(self.text, match.end())).span()
         content, language = self.text[match.end() : end], match["language"].strip("{}").lower()
         if language in _MATH_FENCES and not re.search(r"\$|\\\[|\\begin\{document", content):
-            self._add(match.start(), match.end(), end, outer_end, "display")
-        elif language in _MATH_FENCES or (language in _PROSE_FENCES and not is_program(content)):
+            start = match.end() + len(_OPTIONS.findall(content)[0])
+            self._add(match.start(), start, end, outer_end, "display")
+        elif language in _MATH_FENCES or (language in _PROSE_FENCES and not self._is_printed(match, content)):
             self.closing_fence = end
             self._hidden(match)
         else:
-            self._mask(match.start(), outer_end)
+            output = match[0][0] in "`~" and _OUTPUT.match(self.text, outer_end)
+            self._mask(match.start(), output.end() if output else outer_end)
+            self.code_end = self.position if language not in _PROSE_FENCES else 0
+
+    def _is_printed(self, fence: re.Match[str], content: str) -> bool:
+        between = self.text[self.code_end : min(fence.start(), self.code_end + 200)]
+        return is_program(content) or (bool(self.code_end) and leads_to_output(between))
 
     def _code(self, match: re.Match[str]) -> None:
         """Between backticks: program code, a formula with its delimiters, or one in plain text."""
@@ -199,6 +235,13 @@ class _Finder:
     def _shorthand(self, match: re.Match[str]) -> None:
         self._up_to(match, self.shorthands[match[0]], "display")
 
+    def _wrapper(self, match: re.Match[str]) -> None:
+        """A macro that puts its argument in an environment."""
+        if end := group_end(self.text, match.end(), MAX_WRAPPED):
+            self._add(match.start(), match.end(), end - 1, end, "display")
+        else:
+            self._hidden(match)
+
     def _delimited(self, match: re.Match[str]) -> None:
         self._up_to(match, _FORMULA_ENDS[match[0]], "inline" if match[0][-1] in "(`" else "display")
 
@@ -223,8 +266,14 @@ def _is_setting(code: str) -> bool:
     return bool(re.fullmatch(r"[\w-]+=[\w.-]+", code))
 
 
-def _shorthands(vocabulary: Vocabulary) -> dict[str, str]:
+def _shorthands(vocabulary: Vocabulary, text: str) -> dict[str, str]:
     """Macros such as \\be that begin an environment → those that end it."""
     names = {macro.body.strip(): name for name, macro in vocabulary.macros.items()}
     ends = {body: body.replace("begin", "end") for body in names if re.fullmatch(_ENVIRONMENT, body)}
-    return {names[begin]: names[end] for begin, end in ends.items() if end in names}
+    usual = {
+        begin: end
+        for begin, end in _USUAL_SHORTHANDS.items()
+        if begin not in vocabulary.macros
+        and re.search(rf"^[ \t]*{re.escape(end)}[ \t]*$", text, re.MULTILINE)
+    }
+    return usual | {names[begin]: names[end] for begin, end in ends.items() if end in names}

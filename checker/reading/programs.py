@@ -14,10 +14,21 @@ _SIGNS_OF_CODE = [
     r"\b(?!np\.|math\.)[A-Za-z]{2,40}\.[a-z]{4}",  # a field
     r"\d\.\d{1,3}\.[\d*]| --[a-z]",  # a version or a flag
     r"\b(?:[Ee]poch|[Ii]ter(?:ation)?) ?[:=]? ?\d",  # a training log
+    r"\[ ?-?\d+\.(?:\d+ +-?\d+\.|[ \]])",  # an array as numpy prints it
     r"[(,] ?[a-z]{3,20}=[\w'\"]",  # a keyword argument
     r"[=(,:\[] ?(?:'[^'=()]{1,60}'(?![\w(])|\"[\w .-]{1,60}\")|\"\w{1,60}\":",  # a string
 ]
 _PROGRAM = re.compile("|".join(_SIGNS_OF_CODE), re.MULTILINE)
+
+PROGRESS_BAR = r"\d%\||[█▏▎▍▌▋▊▉━]{2}|\[={2,}+>?\.*+\]|\d ?(?:it/s|s/it|[mµu]?s/step)\b"
+# An exported notebook indents what a cell has printed. A formula there is the writer's.
+INDENTED_OUTPUT = r"(?:(?:    |\t)(?:[^\n$\\]|\\(?![a-z]{2}))*+(?:\n|\Z)(?:[ \t]*+\n)*+)++"
+_LEADS_TO_OUTPUT = re.compile(r"\s*+(?:.{0,40}(?i:output|prints?|results?|输出|结果|打印).{0,10}\n\s*+)?")
+
+
+def leads_to_output(between: str) -> bool:
+    """Whether a block that stands this far after program code is what the code prints."""
+    return len(between) < 200 and bool(_LEADS_TO_OUTPUT.fullmatch(between))
 
 
 def is_program(text: str) -> bool:

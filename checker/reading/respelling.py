@@ -72,6 +72,9 @@ _UNICODE: list[Rule] = [
 _TEX: list[Rule] = [
     (r"\\(?<!\\\\)\\{2,}+(?=[\s&\d=+-]|$|\[[\d.]+[a-z]{2}\])", lambda _: "\\\\"),  # escaped for Markdown
     (r"\\(?<!\\\\)\\\|([^\n&]{1,200}?)\\\\\|", r"\\|\1\\|"),
+    (r"(?<=\d)\.(?=\\(?:overline|bar|dot)\b)", ""),  # so that a recurring decimal ends no sentence
+    (r"(?<![\d.,])\d{1,3}(?:(?:\{,\}|\\,|,(?=0))\d{3})+(?!\d)", lambda found: re.sub(r"\D", "", found[0])),
+    (r"(?<=\d)\{,\}(?=\d)", "."),
     (r"\\dd\[(\w)\]", r"\\dd^{\1}"),
     (r"\\(?<!\\\\)\\(?=[#,;!^_])", lambda _: "\\"),
     (r"\\not\s*(=|\\in\b|\\equiv\b)", lambda found: "∉" if found[1] == r"\in" else "≠"),

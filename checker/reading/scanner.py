@@ -3,18 +3,21 @@
 import re
 from collections.abc import Callable, Set
 from dataclasses import replace
+from itertools import pairwise
 
 from checker.reading import spellings
 from checker.reading.letters import KNOWN, Mode, tokens_of_letters, word_name
 from checker.reading.nesting import outline, partners
 from checker.reading.pieces import CHINESE, Piece, take_argument, take_bracket, take_option
 from checker.reading.tokens import SCRIPT, Token, shape_of
-from checker.reading.undefined import bracket_arguments, guessed, is_macro
+from checker.reading.undefined import bracket_arguments, guessed, is_macro, lower_first_argument
 
 _TYPED_SPACES = ("\\ ", "~")
-_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "tabular")
+_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "tabular", "empheq")
 _CHINESE = re.compile(f"[{CHINESE}]+")
-_CALL = re.compile(r"(?:[A-Za-z]|log|ln|exp)\(.+\)")
+_MATHEMATICS = re.compile(r"(?:[A-Za-z]|log|ln|exp)\(.+\)|[A-Za-z](?:[-+](?:[A-Za-z]|\d+))+")
+_COINED_NAME = re.compile(r"[A-Za-z]{2,}(?:-?\d+|-[A-Za-z]+)")  # rot90, log-loss
+_SHORTENED = re.compile(r"[A-Za-z]{3,}\.")  # const.
 _DEFINING_NOTE = re.compile("def|Delta|定义|记")
 # \mathbb{E} is E, and so on: the font only marks the letter as an operator.
 _BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}", r"\mathrm{KL}": r"\mathrm{KL}"}
@@ -92,8 +95,10 @@ class _Scanner:
     def _environment(self, piece: Piece) -> list[Token]:
         raw, start, end = piece
         kind, name = re.findall("[A-Za-z]+", raw)
-        is_placed = [raw for raw, _, _ in self.pending[-3:]] in (["]", place, "["] for place in "tbc")
+        is_placed = [raw for raw, _, _ in self.pending[-3:]] in (["]", place, "["] for place in "tbclr")
         if kind == "begin" and is_placed:
+            take_option(self.pending)
+        if kind == "begin" and name == "empheq":
             take_option(self.pending)
         if kind == "begin" and name in _WITH_COLUMNS and self._following == "{":
             take_argument(self.pending)
@@ -102,6 +107,7 @@ class _Scanner:
     def called(self, piece: Piece) -> list[Token]:
         """A word such as \\Var, whose arguments may stand in braces."""
         raw, start, end = piece
+        lower_first_argument(self.pending, may_be_braced=KNOWN[raw][1] == "E")
         bracket_arguments(self.pending)
         is_call = self._following in ("(", r"\left", r"\big", r"\Big", r"\bigl")
         name = _WHEN_CALLED[raw] if is_call and raw in _WHEN_CALLED else KNOWN[raw][1]
@@ -171,7 +177,7 @@ class _Scanner:
         command, start, _ = piece
         note, base = self._argument(), self._argument()
         inner, said = _unbraced(base), "".join(token.text for token in _unbraced(note))
-        if inner and inner[0].kind in ("big", "fn"):
+        if inner and (inner[0].kind in ("big", "fn") or (inner[0].text == "E" and command == r"\underset")):
             operator = base[1:-1] if base[0].text == "{" else base
             return [*operator, Token("sign", "_" if command == r"\underset" else "^", start, start), *note]
         if len(inner) != 1:
@@ -243,7 +249,10 @@ class _Scanner:
             if joined[1:] and not is_upright and _is_padded(pieces):
                 return [prose]
             return [prose.as_a("name", word_name(joined) if joined[1:] else joined)]
-        if is_upright or _CALL.fullmatch(joined) or not any(map(str.isalpha, joined)):
+        is_applied = self._following in ("(", r"\left") and all(a[2] == b[1] for a, b in pairwise(pieces))
+        if (is_applied and _COINED_NAME.fullmatch(joined)) or (is_upright and _SHORTENED.fullmatch(joined)):
+            return [prose.as_a("name", word_name(joined))]
+        if is_upright or _MATHEMATICS.fullmatch(joined) or not any(map(str.isalpha, joined)):
             return scan(pieces, self.words, self.mode)
         if any(raw == "$" or raw in spellings.RELATIONS for raw, _, _ in pieces):
             return [Token("sign", "space", start, start), *scan(pieces[1:-1], self.words, "prose")]

@@ -194,7 +194,7 @@ LETTERS = (
             r"\mathbb{Z}": r"ℤ \ZZ \Z",
             r"\mathcal{L}": "ℒ",
             r"\mathrm{empty}": r"∅ \emptyset \varnothing \empty",
-            "P": r"\Pr \PP \Rho",
+            "P": r"\Pr \Rho",
             "d": r"\dd \diff \ud \rd \dif \differential",
         }
     )
@@ -212,7 +212,11 @@ _WORDS = _each(
     word: rf"\mathrm{{{word}}}"
     for word in _words("KL logit odds loss Loss cost Cost NLL MSE lse lr ReLU Ber")
 }
-WORDS = _WORDS | {"\\" + word: name for word, name in _WORDS.items()}
+WORDS = (
+    _WORDS
+    | {"\\" + word: name for word, name in _WORDS.items()}
+    | _each({"E": r"\E \EE \Ex \expect \Expect", "P": r"\P \PP"})
+)
 # Above or below a letter, these name a variant of it.
 LABELS = _words("new old opt init true pred next prev max min emp reg ML MLE MAP")
 UNITS = _words("bit bits nat nats 比特 奈特")
@@ -259,7 +263,7 @@ PROSE_FONTS = commands(
     "text textrm textit textbf textsf texttt textnormal textup textmd textsc emph mbox hbox fbox"
 )
 UPRIGHT_FONTS = commands("mathrm operatorname operatornamewithlimits mathit mathsf mathsfit mathtt")
-SIZES = commands("left right middle") | {
+SIZES = commands("left right middle mleft mright") | {
     rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
 DECORATIONS = (
@@ -270,7 +274,9 @@ DECORATIONS = (
     | commands("mathclap mathllap mathrlap lefteqn qedhere ensuremath allowbreak displaybreak displaylines")
     | commands("red blue green orange purple pink gray protect xspace eqalign shoveleft shoveright")
     | commands("medspace thickspace negthinspace negmedspace negthickspace enskip nobreak nobreakspace relax")
-    | commands("mathpunct mathinner mathnormal vcenter llap rlap clap underbar hdashline Aboxed hfil")
+    | commands(
+        "mathpunct mathinner mathnormal vcenter llap rlap clap underbar hdashline Aboxed hfil nn nonum MoveEqLeft"
+    )
     | commands("cyan magenta yellow brown black violet kaBlue kaGreen highlight hl DOTSI DOTSB DOTSX")
     | {
         rf"\{colour}{shade}"
@@ -281,5 +287,6 @@ DECORATIONS = (
 )
 DECORATIONS_WITH_ARGUMENT = commands(
     "tag label color textcolor colorbox vspace eqref ref cite phantom hphantom vphantom footnote "
-    "cancelto require noalign hspace url pagecolor"
+    "cancelto require noalign hspace url pagecolor "
+    "index marginnote marginpar footnotetext cref citep citet"
 )

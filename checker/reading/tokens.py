@@ -30,7 +30,7 @@ class Token:
     start: int
     end: int
     is_bold: bool = False  # a name in a bold font or under an arrow
-    is_guess: bool = False  # a name made of a macro that the file does not define; it may be no symbol at all
+    is_guess: bool = False  # a name for what was not understood, such as an undefined macro or x_{<t}
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.kind, self.text, self.start, self.end))

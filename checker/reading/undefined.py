@@ -6,7 +6,7 @@ from functools import cache
 from checker.reading import spellings
 from checker.reading.commands import is_unread
 from checker.reading.letters import KNOWN, word_name
-from checker.reading.pieces import Piece, take_argument
+from checker.reading.pieces import Piece, take_argument, take_option
 from checker.reading.tokens import Token
 
 _LETTER = f"(?P<letter>[A-Za-z]|{'|'.join(spellings.GREEK_WORDS)}|Sigma|Pi)"
@@ -85,6 +85,16 @@ def bracket_arguments(pending: list[Piece]) -> None:
             break
         call[-1:] = [("," if call else "(", *opening[1:]), *content, (")", *closing[1:])]
     pending += call[::-1]
+
+
+def lower_first_argument(pending: list[Piece], may_be_braced: bool) -> None:
+    r"""The q of \E[q]{f}, and perhaps of \E{q}{f}, is a subscript."""
+    ahead = pending[-_LOOK_AHEAD:]
+    first = take_option(ahead) or (take_argument(ahead) if may_be_braced and _braced(ahead) else [])
+    if first[1:] and _braced(ahead):
+        del pending[-len(first) :]
+        bracket_arguments(pending)
+        pending += [("}", *first[-1][1:]), *first[-2:0:-1], ("{", *first[0][1:]), ("_", *first[0][1:])]
 
 
 def _braced(pending: list[Piece]) -> list[str]:

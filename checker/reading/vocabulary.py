@@ -34,11 +34,16 @@ class Vocabulary:
     words: set[str] = field(default_factory=set)  # such as Ent
 
 
-MACRO_HEAD = r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|DeclareMathOperator)(?![A-Za-z])"
+MACRO_HEAD = (
+    r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|(?:Declare|New|Renew)[A-Z][A-Za-z]{9,20})(?![A-Za-z])"
+)
 _MACRO = re.compile(
     rf"(?P<head>{MACRO_HEAD})\*?\s*+\{{?(?P<name>\\(?:[A-Za-z]++|\d))\}}?\s*+"
-    r"(?:\[(?P<count>\d)\](?:\[(?P<default>[^\[\]]{0,60})\])?|(?P<parameters>(?:#\d){0,9}))\s*+\{"
+    r"(?:\[(?P<count>\d)\](?:\[(?P<default>[^\[\]]{0,60})\])?"
+    r"|\{(?P<mandatory>[m ]{0,17})\}(?=\s*\{)|(?P<parameters>(?:#\d){0,9}))\s*+\{"
 )
+_ALIAS = re.compile(r"\\let\s*(\\[A-Za-z]+)\s*=?\s*(\\[A-Za-z]+)")
+_CLOSING_DELIMITER = re.compile(r"\s*\{((?:\\.|[^{}]){1,20})\}")
 _BRACE = re.compile(rf"{MACRO_HEAD}|\\.|[{{}}]")
 _DEFINED_WORD = re.compile(
     r"""(?: ^ | \$ | \\\\ | \\\[ | \\\( ) [ \t&>]{0,40}+
@@ -56,6 +61,9 @@ def learn_vocabulary(passages: Sequence[Passage]) -> Vocabulary:
     for passage in passages:
         if passage.kind != "code":
             vocabulary.macros |= {name: macro for name, macro, _, _ in macro_definitions(passage.text)}
+            for new, old in _ALIAS.findall(passage.text):
+                if old not in vocabulary.macros and old not in (r"\relax", r"\undefined"):
+                    vocabulary.macros.setdefault(new, Macro(0, old))
             words = {function or quantity for function, quantity in _DEFINED_WORD.findall(passage.text)}
             vocabulary.words |= {word for word in words if not _GLUED_FUNCTION.search(word)}
     return vocabulary
@@ -64,17 +72,22 @@ def learn_vocabulary(passages: Sequence[Passage]) -> Vocabulary:
 def macro_definitions(text: str) -> Iterator[tuple[str, Macro, int, int]]:
     """Each macro's name and meaning, and where its definition starts and ends."""
     for found in _MACRO.finditer(text):
-        if end := _body_end(text, found.end()):
+        if end := group_end(text, found.end(), MAX_MACRO_BODY):
             body = text[found.end() : end - 1]
             if "Operator" in found["head"]:
                 body = rf"\operatorname{{{body}}}"
-            arguments = int(found["count"] or len(found["parameters"]) // 2)
+            arguments = int(
+                found["count"] or len(re.findall("[#m]", found["parameters"] or found["mandatory"] or ""))
+            )
+            if "Delimiter" in found["head"] and (closing := _CLOSING_DELIMITER.match(text, end)):
+                arguments, body, end = 1, f"{body} #1 {closing[1]}", closing.end()
             yield found["name"], Macro(arguments, body, found["default"]), found.start(), end
 
 
-def _body_end(text: str, start: int) -> int | None:
+def group_end(text: str, start: int, limit: int) -> int | None:
+    """Just after the brace that closes the one before `start`."""
     depth = 1
-    for brace in _BRACE.finditer(text, start, start + MAX_MACRO_BODY):
+    for brace in _BRACE.finditer(text, start, start + limit):
         if len(brace[0]) > 2:  # the next definition has begun
             break
         depth += (brace[0] == "{") - (brace[0] == "}")

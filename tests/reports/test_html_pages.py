@@ -97,8 +97,11 @@ def test_verdicts_differ_in_words():
     [
         ([], "Nothing could be checked"),
         (["given", "unread"], "Nothing could be checked"),
-        (["right", "given"], "No mistake found"),
-        (["right", "undecided"], "No mistake found, but not everything could be checked"),
+        (["right", "given"], "No mistake found, and no step is undecided or unread"),
+        (
+            ["right", "undecided", "unread", "unread"],
+            "No mistake found in what was checked: 1 checked, 1 undecided, 2 unread",
+        ),
         (["right", "wrong"], "One step is wrong"),
         (["wrong", "wrong"], "2 steps are wrong"),
     ],
