@@ -166,16 +166,26 @@ class CalculusParser(OperandParser):
             if self.place != differential:
                 raise self.unexpected()
             self.place += 1
-            variable = self.operand(calls=False)
+            variable = self._integrated_over()
             if body.op == "num" and self.starts_factor():  # ∫dx f(x)
                 body = self.signed_term()
-        return self.node(first, "integral", "", listed(*lower, *upper), body, variable)
+        if len(lower) > 1:
+            lower = [Node("set", "", tuple(lower))]
+        integral = self.node(first, "integral", "", listed(*lower, *upper), body, variable)
+        while differential is not None and self.sees("aa") and self._is_d(self.place):  # one sign for dx dy
+            self.take()
+            variable = self._integrated_over()
+            integral = self.node(first, "integral", "", listed(), integral, variable)
+        return integral
+
+    def _integrated_over(self) -> Node:
+        return self.operand(calls=self.token.text in ("F", "P", "Q"))
 
     def _own_differential(self) -> int | None:
         """The place of the dx that ends this integral, after those that end the integrals in it."""
         place, inner = self.place, 0
         while self.shape[place] not in CLOSERS + END and place < self.place + _LOOK_AHEAD:
-            if self.tokens[place].text == "d" and self.shape[place + 1] == "a":
+            if self.tokens[place].text == "d" and self.shape[place + 1] in "a({":
                 if not inner:
                     return place
                 inner -= 1

@@ -52,28 +52,6 @@ _DENIAL = _any_of(r"not no cannot \w+n.t how stuck", "不 没 无法 如何 怎"
 # Between two rows of one derivation: quote marks, spaces, line breaks and equation numbers.
 _NOT_PROSE = re.compile(r"(?:[\0>\s]|&\w{2,6};|</?\w{1,6} ?/?>|[(（]\d[\d.-]{0,6}[)）])*+")
 
-_QUALITIES = {
-    "definite": r"positive[- ]definite|正定|\bspd\b",
-    "semidefinite": r"semi-?definite|半正定|\bpsd\b",
-    "symmetric": r"symmetric|对称",
-    "nonnegative": r"non-?negative|非负",
-    "positive": r"positive(?![- ](?:semi|definite|inner|class|example|label|sample))"
-    r"|为正|正数|正的|正实数|大于零",
-    "nonzero": r"non-?zero|不为零|非零|不是零|不等于零",
-    "vector": r"vectors?\b|向量",
-    "matrix": r"matri(?:x|ces)|矩阵",
-    "integer": r"integers?\b|整数",
-    "real": r"\breal\b|实数",
-}
-_OF_MATRIX = r"(?:symmetric|positive[- ](?:semi|def)|spd\b|psd\b)"
-# "symmetric, positive definite" and "symmetric and positive definite" are one description.
-_CLAUSE_END = rf"(?:[,，;；:：]|\band\b)(?! ?{_OF_MATRIX}(?![^,.]*\s$))"
-_ENDS_DESCRIPTION = (
-    r"(?:definite|symmetric|negative|positive|zero|vectors?|matri\w+|integers?|real|numbers?"
-    r"|[量阵数的])\s*$"
-)
-_STARTS_DESCRIPTION = rf"\s*(?:is|are|be|being|stays?|,? ?{_OF_MATRIX}|[都均]?[是为]|对称|正定|半正定|非|不)"
-
 
 def last_sentence(prose: str) -> str:
     return _SENTENCE_END.split(prose[-400:] + " ")[-1]
@@ -131,13 +109,3 @@ def recognises(after: str) -> bool:
 
 def is_alternative(words: str) -> bool:
     return words.strip() in ("or", "或", "或者")
-
-
-def qualities(before: str, after: str) -> set[str]:
-    """The adjectives next to a symbol: "a symmetric $A$", "$B$ 对称正定"."""
-    lead = re.split(_CLAUSE_END, last_sentence(before).lower())[-1][-40:]
-    trail = re.split(_CLAUSE_END, first_sentence(after).lower())[0][:60]
-    said = [lead] * bool(re.search(_ENDS_DESCRIPTION, lead)) + [trail] * bool(
-        re.match(_STARTS_DESCRIPTION, trail)
-    )
-    return {name for name, pattern in _QUALITIES.items() if any(re.search(pattern, words) for words in said)}

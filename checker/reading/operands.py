@@ -7,14 +7,14 @@ from checker.reading.brackets import BracketParser
 from checker.reading.cursor import UnreadError, product
 from checker.reading.letters import word_name
 from checker.reading.tokens import RELATIONS, SCRIPT
-from checker.reading.tree import Node, ref
+from checker.reading.tree import Node, listed, ref
 
 MAX_DIGITS = 300
 
 _INDICATORS = (r"\mathbb{1}", "I", "1", r"\mathcal{I}", r"\delta", r"\chi")
 _EXPECTATIONS = ("E", r"\bar{E}", r"\tilde{E}", r"\hat{E}", r"\mathrm{Var}", r"\mathrm{Cov}")
-_DIVERGENCES = ("D", r"\mathrm{KL}")
-_TAKE_ANY_BRACKET = (*_EXPECTATIONS, r"\mathrm{KL}", "P", "H", "I")
+_DIVERGENCES = ("D", r"\mathrm{KL}", r"\mathcal{D}")
+_TAKE_ANY_BRACKET = (*_EXPECTATIONS, *_DIVERGENCES, "P", "H", "I")
 _INVERTIBLE = ("f", "g", "h", "F", r"\sigma", r"\Phi")
 # With arguments, each of these is one distribution, however it is spelt.
 _DISTRIBUTIONS = {"p": "P", "q": "Q"} | {
@@ -28,6 +28,7 @@ _MARK = re.compile(r"#|[_^][*#+]|[_^]\{[-*#+]\}|\^-(?=[})])")
 _ONE_ABOVE = re.compile(r"\^(?:[a⊤]|\{[a⊤]\})")
 _LIST_OR_EVENT = re.compile(f"[,;t{RELATIONS}]")
 _LONE_NAME = re.compile(rf"a'?{SCRIPT}{{0,2}}")
+_LONE_NAME_OR_CALL = re.compile(rf"a'?{SCRIPT}{{0,2}}(?:\( *\))?")
 
 
 class OperandParser(BracketParser):
@@ -40,6 +41,8 @@ class OperandParser(BracketParser):
             return self._reference(calls)
         if here == "1" and len(token.text) <= MAX_DIGITS:
             return self.node(first, "num", self.take().text)
+        if here == "⟨" and not re.search("[,;|]", self.inside(first)):
+            return self._average()
         if here in "([{⦃⟨":
             return self.bracket()
         if here == "F":
@@ -55,6 +58,12 @@ class OperandParser(BracketParser):
         if self.skip("…"):
             return self.node(first, "dots")
         raise self.unexpected()
+
+    def _average(self) -> Node:
+        """⟨f⟩_q is an expectation."""
+        first, quantity = self.place, self.bracket().args[0]
+        subs = self.subscripts() if self.here == "_" else []
+        return self.node(first, "ref", "E", *ref("E", tuple(subs), (quantity,)).args)
 
     def _named_in_words(self) -> Node:
         """Where a quantity has to stand, words are its name."""
@@ -140,11 +149,25 @@ class OperandParser(BracketParser):
             return [ref(label)]
         if self.here == "1" and not self.loses_digit() and self.token.text.isdigit():
             return [self.operand()]
-        subs = self.script("_")
+        subs = self._split_subscripts() or self.script("_")
         is_run = len(subs) == 1 and subs[0].op == "mul" and not subs[0].text.strip()
         if is_run and (subs[0].args[0].op == "ref" or subs[0].args[1].text in ("i", "j", "k")):
             return list(subs[0].args)  # x_{ij}
         return subs
+
+    def _split_subscripts(self) -> list[Node]:
+        """The one subscript of μ_{1|2}, x_{1:t} or E_{z|x,θ}, which is no list of indices."""
+        first = self.place
+        sign = next((sign for sign in "|:" if self.inside(first).count(sign) == 1), None)
+        if self.here != "{" or sign is None:
+            return []
+        self.take()
+        before = self.items("|", ",nt;")
+        if not self.skip(sign):
+            raise self.unexpected()
+        after = self.items("|", ",nt;")
+        self.close()
+        return [self.node(first, "sets", sign, Node("set", "", tuple(before)), Node("set", "", tuple(after)))]
 
     def _label(self) -> str:
         """The letters in x_{old} or H_{AB}, which are no indices."""
@@ -190,9 +213,10 @@ class OperandParser(BracketParser):
 
     def _is_call(self, node: Node, primes: int, power: Node | None) -> bool:
         """a(b) is a call if a is a function, or if no product would be written that way."""
-        if node.text == "e" or (self.here != "(" and node.text not in _TAKE_ANY_BRACKET):
-            return False
         inside = self.inside(self.place)
+        takes_any = node.text in _TAKE_ANY_BRACKET or _LONE_NAME_OR_CALL.fullmatch(inside) or "," in inside
+        if node.text == "e" or not (self.here == "(" or takes_any or self.is_word(node)):
+            return False
         if node.text == "I" and self.here != "(" and not _LIST_OR_EVENT.search(inside):
             return False
         bars = inside.count("|") + inside.count("‖")
@@ -200,11 +224,13 @@ class OperandParser(BracketParser):
             return True
         if power is not None and power.bare.op != "num" and power.op != "group":
             return False  # p^y(1-p)
-        if self._recurs(node.text) or (node.text == "P" and node.subs and inside.startswith("S")):
+        if (self._recurs(node.text) and node.text not in _EXPECTATIONS) or (node.text == "P" and node.subs and inside.startswith("S")):
             return False  # p(1-p), or P_w(Σ…) with the arguments of P_w left out
-        is_word = node.text.startswith(r"\mathrm") and self.touches()
-        is_sure = bool(primes) or is_word or node.text in _EXPECTATIONS or self._holds_lone_name(inside)
-        return is_sure or self.is_function(node)
+        is_sure = bool(primes) or self.is_word(node) or node.text in _EXPECTATIONS
+        return is_sure or self._holds_lone_name(inside) or self.is_function(node)
+
+    def is_word(self, node: Node) -> bool:
+        return node.text.startswith(r"\mathrm") and self.touches()
 
     def _holds_lone_name(self, inside: str) -> bool:
         """Nobody brackets a factor such as x, x_i or x^{(i)}, though some do x^2."""
@@ -224,19 +250,22 @@ class OperandParser(BracketParser):
 
     def _called(self, first: int, node: Node) -> Node:
         self.take()
-        inputs, given = self.items("|‖"), []
+        inputs, given, parameters = self.items("|‖"), [], []
         while self.here in "|‖;":
             separator = self.take().text
             is_divergence = separator == "‖" or (separator == "|" and self.skip("|"))
             items = self.items("|‖")
             if separator == "|" and not is_divergence:
                 given += items
-            elif is_divergence or not (given or node.text in ("P", "p")):
-                inputs += items  # but the parameters in P(y|x;θ) go without saying
+            elif is_divergence or not (given or node.text in ("P", *_DISTRIBUTIONS)):
+                inputs += items
+            else:
+                parameters += items
         self.close()
         name = _DISTRIBUTIONS.get(node.text, node.text)
         subs = () if name == "P" and node.subs == (ref("r"),) else node.subs  # P_r is Pr
-        return self.node(first, "ref", name, *ref(name, subs, tuple(inputs), tuple(given)).args)
+        slots = ref(name, subs, tuple(inputs), tuple(given)).args
+        return self.node(first, "ref", name, *slots, *([listed(*parameters)] if parameters else []))
 
     def postfixed(self, first: int, node: Node, powers: bool = True) -> Node:
         """An operand with the transposes, primes, powers and subscripts that follow it."""

@@ -62,6 +62,7 @@ def _base(node: Node) -> str:
 
 def _reference(node: Node, primes: str = "") -> str:
     given = rf" \mid {_items(node.given)}" if node.given else ""
+    given += f"; {_items(node.parameters)}" if node.parameters else ""
     inputs = f"({_items(node.inputs)}{given})" if node.inputs else ""
     return node.text + _script("_", node.subs) + primes + inputs
 
@@ -118,7 +119,7 @@ def _big(node: Node) -> str:
 
 def _integral(node: Node) -> str:
     bounds, body, variable = node.args
-    differential = rf"\,d{latex(variable)}" if variable.op == "ref" else ""
+    differential = rf"\,d{latex(variable)}" if variable.op != "words" else ""
     limits = _script("_", bounds.args[:1]) + _script("^", bounds.args[1:])
     return rf"\int{limits} {_tight(body, _SUMS)}{differential}"
 

@@ -3,14 +3,14 @@
 | op | text | args |
 |---|---|---|
 | num | the digits | |
-| ref | a name, in LaTeX | three lists: subscripts, arguments, and what stands after the bar |
+| ref | a name, in LaTeX | lists: subscripts, arguments, what stands after the bar, and perhaps parameters |
 | group | the opening bracket | its content |
 | add, neg, frac, pow, index, transpose, prime, abs, factorial, binom | | operands |
 | mul | one character for each gap: a space, · or ⊙ | factors |
 | fn | log, exp, sqrt, diag … | its argument, and for log perhaps the base |
 | norm | 1 or 2 | its content |
 | big | sum, prod, max, min, argmax, argmin, lim | a list of conditions, one with the upper bound, the body |
-| integral | | a list of bounds, the body, the variable |
+| integral | | a list of bounds or of one region, the body, the variable |
 | derivative | | the function, then each variable |
 | nabla | the order | the function, then perhaps the variable |
 | rel | the sign | both sides |
@@ -61,6 +61,11 @@ class Node:
         return self.args[2].args
 
     @property
+    def parameters(self) -> tuple["Node", ...]:
+        """What a distribution has after its semicolon: θ in p(y|x;θ)."""
+        return self.args[3].args if self.args[3:] else ()
+
+    @property
     def is_call(self) -> bool:
         return self.op == "ref" and bool(self.inputs)
 
@@ -106,8 +111,8 @@ class Node:
         inputs: tuple["Node", ...] | None = None,
         given: tuple["Node", ...] | None = None,
     ) -> "Node":
-        slots = zip((subs, inputs, given), self.args, strict=True)
-        return self.with_args(*[old if new is None else listed(*new) for new, old in slots])
+        slots = zip((subs, inputs, given), self.args, strict=False)
+        return self.with_args(*[old if new is None else listed(*new) for new, old in slots], *self.args[3:])
 
 
 DOTS = Node("dots")

@@ -10,6 +10,11 @@ from checker.reading.rows import template
 from checker.reading.tree import Node
 
 
+Form = Literal[
+    "", "symmetric", "definite", "dominant", "diagonal", "orthogonal", "idempotent", "unit", "centred"
+]
+
+
 @dataclass(frozen=True)
 class Domain:
     """The values that a world may give to a table's cells."""
@@ -22,7 +27,7 @@ class Domain:
     among: tuple[int, ...] = ()
     place_on: str = ""  # an axis, for a value that is itself an index, such as a class label
     sums_over: int = 0  # how many last axes sum to 1
-    matrix: Literal["", "symmetric", "definite"] = ""
+    form: Form = ""
     stated: bool = True  # False when nothing is known of the symbol, not even that it may be negative
 
     def holds(self, value: Fraction) -> bool:
@@ -49,11 +54,7 @@ class Table:
     axes: tuple[str, ...] = ()
     domain: Domain = REAL
     one_at_zero: bool = False  # x_0 = 1, the feature that carries the bias
-
-    @property
-    def may_be_weights(self) -> bool:
-        """Numbers that are only said to be non-negative may be meant to sum to 1 as well."""
-        return len(self.axes) == 1 and self.domain in (POSITIVE, Domain(low=Fraction(0), closed=True))
+    is_matrix: bool = False  # its last two axes are rows and columns
 
     def __hash__(self) -> int:
         return hash(self.name)

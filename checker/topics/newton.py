@@ -10,7 +10,7 @@ def _prelude() -> list[Meaning]:
     for name in ("x", "w", "g", "y", "s", "p", "d", "u", "v", r"\delta", r"\Delta x", r"\Delta g"):
         meanings.append(free(name, Table(name, (FEATURE,)), "j"))
         meanings.append(free(f"{name}_k", Table(name + "^{(#1)}_{#2}", ("#iterate", FEATURE)), "kj"))
-    definite = Domain(matrix="definite")
+    definite = Domain(form="definite")
     for name in "BGHD":
         meanings.append(free(name, Table(name, (FEATURE, FEATURE), definite), "ij"))
         meanings.append(

@@ -1,13 +1,15 @@
 """Whether a written name, such as p_n or Z(x), is an instance of a definition's left side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
-from checker.reading.tree import Node, ref
+from checker.deciding.elaborating.symbols import DENSITIES
+from checker.deciding.elaborating.usage import variable_of
+from checker.reading.references import COUNTS, is_label, stem
+from checker.reading.tree import Node
 from checker.topics.meanings import Meaning
 
-_INDEXED_ABOVE = ("x", "y", "w", r"\theta", r"\beta", r"\omega")
-_COUNTS = ("K", "N", "C", "M", "D")
+_OUTCOMES = frozenset("ijklct")
 
 
 @dataclass(frozen=True)
@@ -19,71 +21,11 @@ class Fit:
     literals: int = 0
 
 
-def as_reference(node: Node, indexed_above: bool = False) -> Node | None:
-    """The name that a node is, with x^{(i)} turned into x_i, and P(Y=1|x) into P(1|x)."""
-    node = node.bare
-    if node.op == "pow" and (base := node.args[0]).op == "ref" and not base.is_call:
-        above = node.args[1]
-        head = (
-            above.bare.args[0] if above.bare.op == "add" and _is_number(above.bare.args[-1]) else above.bare
-        )
-        bracketed = (
-            above.op == "group"
-            and above.text == "("
-            and (head.op == "num" or head.is_letter)
-            and head.text != "y"
-        )
-        plain = indexed_above and head.is_letter and head.text in "ijkmnt" and base.text in _INDEXED_ABOVE
-        if is_label(above.bare) and above.bare.text.startswith(r"\mathrm"):
-            return replace(base.with_slots(subs=(*base.subs, above.bare)), end=node.end)
-        return (
-            replace(base.with_slots(subs=(above.bare, *base.subs)), end=node.end)
-            if bracketed or plain
-            else None
-        )
-    if node.op != "ref":
-        return None
-    if node.text == "P" and node.given:
-        return node.with_slots(
-            inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given))
-        )
-    return node
-
-
-def differential_name(first: Node, second: Node) -> Node | None:
-    """dz, as programmers call ∂L/∂z."""
-    reference = as_reference(second) if first == ref("d") else None
-    return replace(reference, text="d " + reference.text) if reference and not reference.inputs else None
-
-
-def _is_number(node: Node) -> bool:
-    return (node.args[0] if node.op == "neg" else node).op == "num"
-
-
-def _outcome(event: Node) -> Node:
-    if event.op != "rel" or event.text != "=":
-        return event
-    variable, value = event.args
-    return (
-        value
-        if (as_reference(variable, True) or variable).text.lower() in ("x", "y", "t", "c", "g")
-        else event
-    )
-
-
-def is_label(node: Node) -> bool:
-    """A subscript that names a variant, as in w_{new}, and indexes nothing."""
-    return node.is_letter and (
-        node.text.startswith((r"\mathrm", r"\tilde"))
-        or node.text.endswith(("{p}", "{P}"))
-        or (node.text.isupper() and node.text not in _COUNTS)
-    )
-
-
 def fit(meaning: Meaning, reference: Node) -> Fit | None:
     pattern = meaning.pattern
     bindings: dict[str, Node] = {}
     misfit = literals = 0
+    is_own = meaning.section is not None and pattern.text not in DENSITIES  # a writer's f(A) is for any A
 
     def unify(mine: Node, theirs: Node, is_variable: bool) -> bool:
         nonlocal literals
@@ -130,13 +72,16 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
         bool(reference.given),
     ):
         return None
-    if pattern.text == "P" and (pattern.inputs[0].text.lower() == "x") != (
-        reference.inputs[0].text.lower() == "x"
-    ):
-        return None  # P(x|y) is no case of P(y|x)
+    events = zip(pattern.inputs + pattern.given, reference.inputs + reference.given, strict=False)
+    if pattern.text in DENSITIES and not all(_is_same_variable(*pair) for pair in events):
+        return None
+    if len(pattern.parameters) == len(reference.parameters):
+        bindings |= {a.text: b for a, b in zip(pattern.parameters, reference.parameters, strict=True) if a.is_letter}
     for wanted, written in ((pattern.inputs, reference.inputs), (pattern.given, reference.given)):
         if len(wanted) != len(written):
             spare = written[len(wanted) :] if len(written) > len(wanted) else written
+            if pattern.text in DENSITIES and len(written) < len(wanted):
+                return None
             if not all(node.op == "ref" for node in spare) or (
                 len(written) < len(wanted) and not set(written) <= set(wanted)
             ):
@@ -147,9 +92,16 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
             misfit = 2 * (pattern.text != "P")
         for mine, theirs in zip(wanted, written, strict=False):
             is_tag = meaning.choice == "values" and mine.text not in "xy"  # a in P(1|a) = 0.6
-            if not unify(mine, theirs, not is_tag and (not mine.text.isupper() or mine.text in "PQW")):
+            if not unify(mine, theirs, not is_tag and (not mine.text.isupper() or mine.text in "PQW" or is_own)):
                 return None
     return Fit(bindings, extra_subs, ignored, misfit, literals)
+
+
+def _is_same_variable(one: Node, other: Node) -> bool:
+    """P(x|y) is no case of P(y|x). A number or a class, as in P(1|x) and P(k|x), goes with any variable."""
+    first, second = (stem((variable_of(node) or node).text).lower() for node in (one, other))
+    is_value = not (one.names() and other.names() and _OUTCOMES.isdisjoint((first, second)))
+    return first == second or (is_value and "x" not in (first, second))
 
 
 remembered_fit = lru_cache(maxsize=4096)(fit)  # its bindings may be nodes of an equal name in another place
@@ -157,4 +109,4 @@ remembered_fit = lru_cache(maxsize=4096)(fit)  # its bindings may be nodes of an
 
 def _indices(meaning: Meaning) -> frozenset[str]:
     """The letters that vary in a definition's subscripts. In L_s = …, with no s on the right, s is a tag."""
-    return meaning.letters_used - set(_COUNTS) - {"P"}
+    return meaning.letters_used - set(COUNTS) - {"P"}

@@ -1,53 +1,96 @@
-"""Sums, products and integrals, and the lists and dots that stand for them."""
+"""Sums, products, integrals, maxima and limits.
 
-from collections.abc import Sequence
-from dataclasses import replace
+An index runs over whole numbers. Any other variable is taken at a few random points, so that a sum, an integral
+and a maximum over it keep every property that holds whatever the points are.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING
 
-from checker.deciding.meaning.reading import Names
+from checker.deciding.meaning.opaque import hidden
+from checker.deciding.meaning.reading import Interpreting, Names
+from checker.deciding.meaning.survey import USUAL_INDICES, region_of, variable_name
+from checker.deciding.meaning.symbols import EVERY
 from checker.deciding.values.tensors import Tensor, entrywise, scalar
 from checker.deciding.values.terms import (
+    INFINITY,
     ONE,
     ZERO,
     Term,
     add,
     bind,
-    equal,
-    fn,
     fresh_variable,
     mul,
     neg,
     num,
     pick,
+    substituted,
+    sum_over,
     whole,
 )
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import DOTS, Node, bound_names, listed, ref, selects
+from checker.reading.tree import DOTS, Node, bound_names, listed, number, ref, selects
+from checker.topics.meanings import Domain
 
-if TYPE_CHECKING:
-    from checker.deciding.meaning.interpret import Interpreter
-
-_RUNNING = ref("k°")  # the index of a list that was written with dots
-_NEUTRAL = {"sum": ZERO, "prod": ONE, "max": neg(fn("infinity")), "min": fn("infinity")}
+_NEUTRAL = {"sum": ZERO, "prod": ONE, "max": neg(INFINITY), "min": INFINITY}
 _FAR = num(10**40)
+_MEMBERSHIP = Domain(among=(0, 1))
+Body = Callable[[Names], Tensor]
 
 
-def big(it: "Interpreter", node: Node, names: Names) -> Tensor:
-    node = _with_selected_index(node, names)
-    letters = bound_names(node)
+@contextmanager
+def bound_index(it: Interpreting, axis: str = "") -> Iterator[Term]:
+    """Not a fresh variable, so that equal sums are made only once."""
+    index = Term("var", f"'sum {it.open_sums}")
+    it.axis_of.pop(index.data, None)
+    it.open_sums += 1
+    try:
+        if axis:
+            it.runs_along(index, axis)
+        yield index
+    finally:
+        it.open_sums -= 1
+
+
+def big(it: Interpreting, node: Node, names: Names) -> Tensor:
     if node.text == "lim":
         return _limit(it, node, names)
-    if not letters and node.text in ("sum", "prod"):
-        letters = _unbound_indices(it, node, names)
-    is_discrete = node.text in ("sum", "prod") or all(
-        letter in "ijkly" or letter in it.indices for letter in letters
-    )
-    if node.text not in _NEUTRAL or not letters or not is_discrete:
-        raise FindingError("optimum" if node.text not in ("sum", "prod") else "no_value", part=latex(node))
-    return _over(it, node, letters, names, [])
+    node = _with_selected_index(node, names)
+    variables = _variables(node)
+    if node.text not in ("sum", "prod") and not (variables and all(_is_index(it, node, one) for one in variables)):
+        return _optimum(it, node, variables, names)
+    variables = variables or _unbound_indices(it, node, names)
+    if not variables:
+        raise FindingError("no_value", part=latex(node))
+    return _over(it, node, variables, names, [])
+
+
+def _variables(node: Node) -> list[Node]:
+    """As they are written below the sign: z_i, where its letter is z."""
+    written = [part for part in node.args[0].walk() if part.op in ("ref", "pow")]
+    raised = {part.args[0].text: part for part in node.args[0].args if part.op == "pow"}
+    found = [next(part for part in written if part.text == letter) for letter in bound_names(node)]
+    return found or list(raised.values())
+
+
+def _is_index(it: Interpreting, node: Node, variable: Node) -> bool:
+    letter = variable.text.rstrip("'°")
+    if not variable.is_letter:
+        return False
+    if node.args[1].args or letter in USUAL_INDICES or letter.lower() in it.topic.variables:
+        return True
+    if any(one.op == "rel" and one.text in "=≤<∈" and _is_counted(one) for one in node.args[0].args):
+        return True
+    scripts = (one for one in map(it.reference, node.args[2].walk()) if one and not one.inputs)
+    return any(variable.text in one.args[0].names() for one in scripts)
+
+
+def _is_counted(condition: Node) -> bool:
+    sides = [side.bare for side in condition.args]
+    return sides[1].op in ("set", "num") if condition.text in "=∈" else sides[0].op == "rel"
 
 
 def _with_selected_index(node: Node, names: Names) -> Node:
@@ -59,68 +102,142 @@ def _with_selected_index(node: Node, names: Names) -> Node:
     return node.with_args(listed(ref(indices[0]), *conditions.args), upper, body) if indices else node
 
 
-def _unbound_indices(it: "Interpreter", node: Node, names: Names) -> list[str]:
-    """A bare Σ sums over the index that its body leaves free."""
+def _unbound_indices(it: Interpreting, node: Node, names: Names) -> list[Node]:
+    """A bare Σ sums over the index that its body leaves free, or else over what a probability is of."""
     below = [sub.text for part in node.args[-1].walk() if (name := it.reference(part)) for sub in name.subs]
-    found = [letter for letter in dict.fromkeys(below) if letter in "ijkn" and letter and letter not in names]
+    usual = {*"ijkn", *it.symbols.indices} - it.counts
+    found = [letter for letter in dict.fromkeys(below) if letter in usual and letter not in names]
     if len(found) > 1:
         it.doubt("sum_without_index")
-    return found[:1] or ([] if "y" not in it.topic.variables else ["x", "y"])
+    if found or it.topic.variables:
+        return [ref(it.choose(f"index at {node.start}", found))] if found else [ref("x"), ref("y")]
+    return _drawn(it, node.args[-1])
 
 
-def _over(it: "Interpreter", node: Node, letters: list[str], names: Names, filters: list[Node]) -> Tensor:
-    """Bind the letters one after another. Conditions that give no range become filters on the body."""
-    if not letters:
+def _drawn(it: Interpreting, body: Node) -> list[Node]:
+    calls = (part for part in body.walk() if part.is_call and part.text in it.symbols.densities)
+    return [one for call in list(calls)[:1] for one in call.inputs if one.op == "ref"]
+
+
+def _over(it: Interpreting, node: Node, variables: list[Node], names: Names, filters: list[Node]) -> Tensor:
+    """Bind the variables one after another. Conditions that give no range become filters on the body."""
+    op = node.text[-3:] if node.text.startswith("arg") else node.text
+    if not variables:
         body = it.value(node.args[-1], names)
         test = mul(*(it.test(condition, names) for condition in filters))
-        return entrywise(it.axes, lambda term: pick(test, term, _NEUTRAL[node.text]), body)
-    letter, *rest = letters
-    low: Node | None = None
-    high = node.args[1].args[0] if node.args[1].args else None
+        return entrywise(it.axes, lambda term: pick(test, term, _NEUTRAL[op]), body)
+    variable, *rest = variables
+    letter, low, high = variable.text, None, node.args[1].args[0] if node.args[1].args else None
+    items: Sequence[Node] = ()
     for condition in node.args[0].args:
         if selects(condition, [letter]):
             filters = [*filters, condition]
         if condition.op != "rel" or bound_names(node.with_args(listed(condition)))[:1] != [letter]:
             continue
         left, right = condition.args
-        if condition.text == "∈" and right.bare.op in ("set", "tuple"):
+        if condition.text == "∈" and right.bare.op == "set" and right.bare.args[0].op != "words":
             items = right.bare.args
-            if DOTS not in items:
-                return _over_values(it, node, letters, names, items)
             low, high = items[0], items[-1]
         elif condition.text == "=" and left.op == "ref":
             low = right
         elif condition.text == "≤" and left.op == "rel" and left.text == "≤" and left.args[0].op == "num":
             low, high = left.args[0], right
-        elif condition.text != "∈":
+        elif condition.text not in "∈∉⊂":
             filters = [*filters, condition]
     if low is None and rest and high is not None:  # in Σ_{i,j=1}^n the start is written once
         low = next((c.args[1] for c in node.args[0].args if c.op == "rel" and c.text == "="), None)
+    domain = it.scope.domains.get(letter)
+    if not items and domain and variable.is_letter and not high and letter not in it.topic.variables:
+        items = [number(value) for value in domain.among]
+    if items and DOTS not in items and op in ("sum", "prod"):
+        parts = [_over(it, node, rest, {**names, letter: it.defer(item, names)}, filters) for item in items]
+        return entrywise(it.axes, add if op == "sum" else mul, *parts)
 
-    index = Term("var", f"'sum {it.open_sums}")  # not a fresh one, so that equal sums are made only once
-    it.axis_of.pop(index.data, None)
-    it.open_sums += 1
-    try:
-        if axis := it.topic.variables.get(letter.rstrip("'°").lower()):
-            it.runs_along(index, axis)
-        body = _over(it, node, rest, {**names, letter: scalar(index)}, filters)
+    def inside(names: Names) -> Tensor:
+        return _over(it, node, rest, names, filters)
+
+    if not _is_index(it, node, variable):
+        return _at_points(it, node, op, variable, names, inside)
+    with bound_index(it, it.topic.variables.get(letter.rstrip("'°").lower(), "")) as index:
+        body = inside({**_without(names, letter), letter: scalar(index)})
         bounds = _bounds(it, letter, index, low, high, names)
-    finally:
-        it.open_sums -= 1
-    return entrywise(it.axes, lambda term: bind(node.text, (index,), term, *bounds), body)
-
-
-def _over_values(
-    it: "Interpreter", node: Node, letters: list[str], names: Names, items: Sequence[Node]
-) -> Tensor:
-    if node.text not in ("sum", "prod"):
+        member = ONE if items else _membership(it, node, letter, index, names)
+    if node.text.startswith("arg") and not rest:
+        return _ranking(op, body.term, index, it.axis_of.get(index.data, f"?{letter}"))
+    if op == "prod" and body.rank == 2:
         raise FindingError("no_value", part=latex(node))
-    parts = [_over(it, node, letters[1:], {**names, letters[0]: it.defer(item, names)}, []) for item in items]
-    return entrywise(it.axes, add if node.text == "sum" else mul, *parts)
+    return entrywise(it.axes, lambda term: bind(op, (index,), pick(member, term, _NEUTRAL[op]), *bounds), body)
+
+
+def _without(names: Names, letter: str) -> Names:
+    return {key: value for key, value in names.items() if key not in (letter, f"@{letter}", f"@{letter}_")}
+
+
+def _membership(it: Interpreting, node: Node, letter: str, index: Term, names: Names) -> Term:
+    """1 for some values and 0 for the rest, where a step confines a variable in more ways than one."""
+    region, others = region_of(node), it.step.regions.get(letter, set())
+    is_one_of_many = len(others - {None}) > 1 or (None in others and letter in it.indices)
+    if region is None or not (is_one_of_many or node.op == "integral" and len(others) > 1 or region.names() & names.keys()):
+        return ONE
+    it.doubt("no_value", part=latex(region) if region.op != "list" else latex(node))
+    outer = [it.force(names[name]) for name in sorted(region.names() & names.keys())]
+    indices = [value.at() for value in outer if not value.rank and value.at().op == "var"]
+    label = " ".join(part.text for part in region.walk() if part.text not in names)
+    return hidden(f"in {label}", ("?",) * (1 + len(indices)), _MEMBERSHIP).at(*indices, index)
+
+
+def _point_key(it: Interpreting, variable: Node, body: Node) -> str:
+    """Σ_z moves z itself if the body has it, and else all of z_1, z_2, …"""
+    variable = it.reference(variable) or variable
+    inside = [one for one in map(it.reference, body.walk()) if one]
+    if variable.text not in body.names() and variable.text.swapcase() in body.names():
+        variable = Node("ref", variable.text.swapcase(), variable.args)
+    is_family = variable.is_letter and variable not in inside and variable.text in body.names()
+    return "@" + latex(Node("ref", it.canonical(variable.text), variable.args)) + "_" * is_family
+
+
+def _at_points(it: Interpreting, node: Node, op: str, variable: Node, names: Names, inside: Body) -> Tensor:
+    key = _point_key(it, variable, node.args[-1 if node.op == "big" else 1])
+    is_shared = len(it.step.regions) > 1 and not it.prefers("bound variables", "each its own", "alike")
+    axis = f"?{'any' if is_shared else variable_name(variable)}0"
+    with bound_index(it, axis) as point:
+        outer = _without(names, key[1:]) if variable.is_letter else names
+        body = inside({**outer, key: scalar(point)})
+        member = _membership(it, node, variable.text, point, names)
+    return entrywise(it.axes, lambda term: bind(op, (point,), pick(member, term, _NEUTRAL[op]), *whole(axis)), body)
+
+
+def _optimum(it: Interpreting, node: Node, variables: list[Node], names: Names) -> Tensor:
+    """All the variables move together. If none is named or none is met, every symbol moves."""
+    op, objective = node.text[-3:], node.args[-1]
+    it.doubt("optimum", part=f"\\{op}")
+    axis = "?" + " ".join(map(variable_name, variables or [ref("any")])) + "0"
+    moved = [_point_key(it, one, objective) for one in variables]
+    for keys in ([key.removesuffix("_") + "_" * (len(moved) > 1 or key[-1] == "_") for key in moved], [EVERY]):
+        with bound_index(it, axis) as point:
+            outer = {name: value for name, value in names.items() if name not in bound_names(node)}
+            term = it.value(objective, {**outer, **dict.fromkeys(keys, scalar(point))}).term
+            member = _membership(it, node, variables[0].text, point, names) if variables else ONE
+        if point.data in term.free:
+            break
+    if node.text.startswith("arg"):
+        return _ranking(op, mul(member, term), point, axis)
+    return scalar(bind(op, (point,), pick(member, term, _NEUTRAL[op]), *whole(axis)))
+
+
+def _ranking(op: str, objective: Term, point: Term, axis: str) -> Tensor:
+    """In place of the best point, a number that two objectives share if they put all points in one order."""
+    weights = hidden("order", (axis, axis))
+
+    def is_better(one: Term, other: Term) -> Term:
+        first, second = (substituted(objective, {point.data: at}) for at in (one, other))
+        return mul(weights.at(one, other), Term("test", ">" if op == "max" else "<", first, second))
+
+    return scalar(sum_over(axis, lambda one: sum_over(axis, partial(is_better, one))))
 
 
 def _bounds(
-    it: "Interpreter", letter: str, index: Term, low: Node | None, high: Node | None, names: Names
+    it: Interpreting, letter: str, index: Term, low: Node | None, high: Node | None, names: Names
 ) -> tuple[Term, Term]:
     """The written bounds. They also say how long the axis is that the index runs along."""
     used = it.axis_of.get(index.data)
@@ -132,157 +249,63 @@ def _bounds(
     if high is not None and high.bare.op != "abs":
         it.counts |= high.names()
         last = it.value(high, names).term
+        if last.op == "cell" and last.args:  # N_k, of which a world has no whole number
+            last = whole(axis)[1]
         for table in last.tables & it.own.keys():
             if not table.axes:
                 it.axes.join(table.name, axis if used else table.name)
         if last.op == "num" and used and isinstance(last.data, int):
-            it.axes.join(f"={last.data}", axis)
-    elif not used and letter == "y" and "labels" in it.choices:
+            it.axes.highest[axis] = max(last.data, it.axes.highest.get(axis, 0))
+    elif not used and letter == "y" and "labels" in it.reading.choices:
         first, last = ZERO, ONE
     if low is not None:
-        first = it.value(low, names).term
+        first = it.index(low, names) if low.names() else it.value(low, names).term
         if first is ZERO and used:
-            if (
-                last.op == "add"
-                and last.args[-1] is num(-1)
-                and it.choose("from 0 to n-1", ("all", "part")) == "all"
-            ):
+            is_one_short = last.op == "add" and last.args[-1] is num(-1)
+            if is_one_short and it.prefers("from 0 to n-1", "all", "part"):
                 return whole(axis)
             it.axes.from_zero.add(axis)
     return first, last
 
 
-def _limit(it: "Interpreter", node: Node, names: Names) -> Tensor:
+def _limit(it: Interpreting, node: Node, names: Names) -> Tensor:
     """The value very near the limit, which can confirm a limit but not refute one."""
     conditions = node.args[0].args
     if len(conditions) != 1 or conditions[0].op != "rel" or not conditions[0].args[0].is_letter:
         raise FindingError("no_value", part=latex(node))
     variable, target = conditions[0].args
     goal = it.value(target, names).term
-    is_infinite = fn("infinity") in goal.walk()
-    near = (
-        goal.rewritten(lambda term: _FAR if term is fn("infinity") else None)
-        if is_infinite
-        else add(goal, Term("div", None, ONE, _FAR))
-    )
+    if INFINITY in goal.walk():
+        near = goal.rewritten(lambda term: _FAR if term is INFINITY else None)
+    else:
+        near = add(goal, Term("div", None, ONE, _FAR))
     it.doubt("limit")
     value = it.value(node.args[-1], {**names, variable.text: scalar(near)})
     return entrywise(it.axes, partial(add, Term("about", (0, Fraction(1, 10**20)))), value)
 
 
-def integral(it: "Interpreter", node: Node, names: Names) -> Tensor:
+def integral(it: Interpreting, node: Node, names: Names) -> Tensor:
+    """As a sum over a few points, which knows nothing of calculus, or by quadrature, which needs a formula."""
     bounds, body, variable = node.args
-    if len(bounds.args) != 2 or variable.op != "ref":
-        raise FindingError("indefinite_integral")
-    point = fresh_variable()
-    low, high = (it.value(bound, names).term for bound in bounds.args)
-    value = it.value(body, {**names, it.canonical(variable.text): scalar(point)})
-    return entrywise(it.axes, lambda term: bind("integral", (point,), term, low, high), value)
+    is_inner = any(key == "∫" for key in names) or any(part.op == "integral" for part in body.walk())
+    is_kept = it.step.rows[1:] and all(any(part.op == "integral" for part in row.walk()) for row in it.step.rows)
+    has_formula = len(bounds.args) == 2 and variable.is_letter and not is_inner
+    if has_formula and it.prefers("integrals", "by quadrature", "as sums", not is_kept):
+        point = fresh_variable()
+        low, high = (it.value(bound, names).term for bound in bounds.args)
+        value = it.value(body, {**names, it.canonical(variable.text): scalar(point)})
+        return entrywise(it.axes, lambda term: bind("integral", (point,), term, low, high), value)
+    if variable.op == "words":
+        regions = [one for one in bounds.args[: len(bounds.args) % 2] if one.op == "ref"]
+        others = [one.args[2] for one in it.step.nodes if one.op == "integral" and one.args[2].op == "ref"]
+        named = [one for one in regions + others if one.text.lower() in map(str.lower, body.names())]
+        variable = (named or _drawn(it, body) or [variable])[0]
+    if variable.bare.op != "ref" or variable.is_call:
+        raise FindingError("no_value", part=latex(node))
+    it.doubt("integral_as_sum")
+    return _at_points(it, node, "sum", variable.bare, {**names, "∫": scalar(ONE)}, partial(it.value, body))
 
 
 def extreme(op: str, vector: Tensor) -> Tensor:
-    if vector.rank != 1:
-        raise FindingError("optimum", part=f"\\{op}")
     index = fresh_variable()
     return scalar(bind(op, (index,), vector.at(index), *whole(vector.axes[0])))
-
-
-def diagonal(it: "Interpreter", argument: Node, value: Tensor, names: Names) -> Tensor:
-    """diag of a vector, or of an entry with a free index."""
-    letters = [letter for letter in "ink" if letter in argument.names() and letter not in names]
-    if not letters and not value.rank:  # D_ii in a sum over i, where D = diag(p_i)
-        letters = [letter for letter in "ink" if letter in argument.names()]
-    if letters and DOTS not in argument.walk() and (not value.rank or letters[0] not in it.mentioned):
-        value = it.stack(argument, letters[0], names)
-    if value.rank != 1:
-        raise FindingError("no_value", part=latex(argument))
-    return Tensor(value.axes * 2, lambda i, j: mul(equal(i, j), value.at(i)))
-
-
-def written_out(it: "Interpreter", node: Node, names: Names) -> Tensor:
-    """A vector or matrix given entry by entry."""
-    rows = [row.args for row in node.args] if node.op == "matrix" else [(item,) for item in node.args]
-    if len(rows) == 1:
-        return written_out(it, Node("tuple", "", rows[0]), names).transposed()
-    if all(len(row) == 1 for row in rows) and (DOTS,) in rows:
-        entry, low, high = _general_entry([row[0] for row in rows])
-        vector = it.stack(entry, _RUNNING.text, names)
-        for end in (low, high):
-            it.index(end, names, vector.axes[0])
-        is_columns = vector.rank == 2 and entry.op != "transpose" and node.op == "tuple"
-        return vector.transposed() if is_columns else vector
-    cells = [[it.value(item, names) for item in row] for row in rows]
-    if len({len(row) for row in cells}) != 1 or any(cell.rank for row in cells for cell in row):
-        raise FindingError("no_value", part=latex(node))
-    axes = (f"={len(cells)}", f"={len(cells[0])}")
-    for axis in axes:
-        it.axes.add(axis)
-
-    def at(i: Term, j: Term = ONE) -> Term:
-        return _select(i, [_select(j, [cell.at() for cell in row]) for row in cells])
-
-    return Tensor(axes[: 1 + (len(cells[0]) > 1)], at)
-
-
-def _select(index: Term, items: list[Term]) -> Term:
-    chosen = items[-1]
-    for place in range(len(items) - 1, 0, -1):
-        chosen = pick(equal(index, num(place)), items[place - 1], chosen)
-    return chosen
-
-
-def is_gap(operand: Node) -> bool:
-    """Dots, perhaps with a sign."""
-    return operand.bare.op == "dots" or (bool(operand.args) and operand.args[0].op == "dots")
-
-
-def without_dots(node: Node) -> Node:
-    """a_1 + … + a_n as a sum, or as a product. Terms before the pattern starts stay as they are."""
-    gap = next(place for place, arg in enumerate(node.args) if is_gap(arg))
-    before, after = node.args[:gap], node.args[gap + 1 :]
-    for start in range(len(before) - 1) if not after else ():  # a_1 + a_2 + …, to the end of the axis
-        try:
-            entry, low, _ = _general_entry([before[start], before[-1]])
-        except FindingError:
-            continue
-        return _with_series(node, before[:start], entry, low, (), ())
-    for start in range(len(before)):
-        for end in range(len(after), 0, -1):
-            try:
-                entry, low, high = _general_entry([before[start], after[end - 1]])
-            except FindingError:
-                continue
-            return _with_series(node, before[:start], entry, low, (high,), after[end:])
-    raise FindingError("dots_unclear")
-
-
-def _with_series(
-    node: Node, before: Sequence[Node], entry: Node, low: Node, high: Sequence[Node], after: Sequence[Node]
-) -> Node:
-    op = "sum" if node.op == "add" else "prod"
-    parts = (
-        *before,
-        Node("big", op, (listed(Node("rel", "=", (_RUNNING, low))), listed(*high), entry)),
-        *after,
-    )
-    return Node(node.op, " " * (len(parts) - 1) * (op == "prod"), parts)
-
-
-def _general_entry(items: Sequence[Node]) -> tuple[Node, Node, Node]:
-    """The entry that the first and last items are instances of, and the index values that they have."""
-    ends: set[tuple[Node, Node]] = set()
-
-    def general(first: Node, last: Node) -> Node:
-        if first == last:
-            return first
-        if first.op == "num":
-            ends.add((first, last))
-            return _RUNNING
-        if (first.op, first.text, len(first.args)) != (last.op, last.text, len(last.args)):
-            raise FindingError("dots_unclear")
-        return replace(first, args=tuple(map(general, first.args, last.args)))
-
-    entry = general(items[0], items[-1])
-    if len(ends) != 1 or DOTS in items[-1:]:
-        raise FindingError("dots_unclear")
-    return entry, *ends.pop()

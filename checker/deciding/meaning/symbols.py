@@ -1,39 +1,36 @@
 """Names that no definition explains: cells of tables, free indices and unknown functions."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
-from typing import TYPE_CHECKING
 
-from checker.deciding.meaning.patterns import is_label
-from checker.deciding.meaning.reading import USUAL_INDICES, Deferred, Names
+from checker.deciding.elaborating.properties import PROPERTIES
+from checker.deciding.elaborating.symbols import RANKS, Key, Kind, key_of
+from checker.deciding.meaning.opaque import unknown_function
+from checker.deciding.meaning.reading import Deferred, Interpreting, Names
+from checker.deciding.meaning.survey import USUAL_INDICES, quantity_of
 from checker.deciding.values.axes import ShapeError
-from checker.deciding.values.tensors import Tensor, identity, ones, product, scalar
-from checker.deciding.values.terms import ONE, Term, add, equal, fn, mul, sum_over
+from checker.deciding.values.tensors import Tensor, scalar
+from checker.deciding.values.terms import Term
 from checker.findings import FindingError
 from checker.reading.printing import latex
+from checker.reading.references import is_label, stem
 from checker.reading.rows import template
 from checker.reading.tree import Node, ref
-from checker.topics.meanings import UNSTATED, Domain, Meaning, Table
+from checker.topics.general import USUAL_DOMAINS
+from checker.topics.meanings import REAL, UNSTATED, Domain, Meaning, Table
 
-if TYPE_CHECKING:
-    from checker.deciding.meaning.interpret import Interpreter
-
-_CONSTANTS = {r"\pi": fn("pi"), "e": fn("exp", ONE), r"\infty": fn("infinity")}
-_SMALL = Domain(low=Fraction(1, 20), high=Fraction(2, 5))
-HIDDEN = "?"  # starts the name of a table that stands in for something unknown, and is never shown
+# Keys of `Names`: every random symbol, and every symbol at all, is taken at the point that they hold.
+RANDOM, EVERY = "@ random", "@ every"
+_FORM_RANKS = {one.domain.form: one.ranks for one in PROPERTIES.values() if one.domain.form}
 
 
-def free_index(it: "Interpreter", reference: Node) -> Tensor | None:
+def free_index(it: Interpreting, reference: Node) -> Tensor | None:
     """An index that nothing binds. A step must hold for each of its values."""
     name = reference.text
     axis = it.topic.variables.get(name.rstrip("'°").lower())
     if it.scope.shapes.get((name, 0)) == () or (axis and it.is_bounded(name)):
         return None  # declared to be a number
-    if (
-        not reference.is_letter
-        or not (axis or name in it.indices)
-        or (it.scope.definitions(reference) and not axis)
-    ):
+    if not reference.is_letter or not (axis or (name in it.indices and not it.scope.definitions(reference))):
         return None
     index = Term("var", name.lower() if axis else name)
     if axis:
@@ -41,158 +38,210 @@ def free_index(it: "Interpreter", reference: Node) -> Tensor | None:
     return scalar(index)
 
 
-def table_value(it: "Interpreter", meaning: Meaning, names: Names, written: str) -> Tensor:
+def table_value(it: Interpreting, meaning: Meaning, names: Names, written: str) -> Tensor:
+    """One of a topic's free symbols."""
     table = meaning.table
     assert table is not None
     if table.name[0] == "#":
         it.axes.add(table.name)
         return scalar(Term("last", table.name))
     declared = it.scope.domains.get(written)
-    if declared and table.domain == Domain() and not declared.among:
+    if declared and table.domain == REAL and not (declared.among or declared.form):
         table = replace(table, domain=declared)
     feature = names.get("i") if meaning.pattern.inputs else None
     if isinstance(feature, Deferred) and feature.node.text in it.topic.variables:
         raise ShapeError("index_twice", name=written)
     axis_of = meaning.axis_of
     fixed = {letter: it.index(template(letter), names, axis_of[letter]) for letter in meaning.written_letters}
-    if (
-        len(set(fixed.values())) < len(fixed)
-        and any(index.op == "var" for index in fixed.values())
-        and len(set(table.axes)) > 1
-    ):
+    is_repeated = len(set(fixed.values())) < len(fixed) and any(one.op == "var" for one in fixed.values())
+    if is_repeated and len(set(table.axes)) > 1:
         raise FindingError("index_roles_clash")
     open_letters = [letter for letter in meaning.letters if letter not in fixed]
-    _register(it, table)
-    if it.topic.entangled:
-        it.own[table] = written
+    cells = _cells(it, table, _point(it, it.canonical(written), names), written * it.topic.entangled)
 
     def cell(*indices: Term) -> Term:
         places = fixed | dict(zip(open_letters, indices, strict=True))
-        return Term("cell", table, *(places[letter] for letter in axis_of))
+        return cells(*(places[letter] for letter in axis_of))
 
     return Tensor(tuple(axis_of[letter] for letter in open_letters), cell)
 
 
-def _register(it: "Interpreter", table: Table) -> None:
+def _cells(it: Interpreting, table: Table, point: Term | None, shown: str) -> Callable[..., Term]:
+    """At a point, a symbol has the values of one more table, with an axis for the points."""
+    if point:
+        table = replace(table, name=table.name + "@", axes=(it.axis_of[point.data], *table.axes))
     it.touched.add(table)
-    for axis in (*table.axes, table.domain.place_on):
-        if axis:
-            it.axes.add(axis)
-
-
-def free_symbol(it: "Interpreter", reference: Node, names: Names) -> Tensor:
-    name, scope = reference.text, it.scope
-    if name.endswith("'") and (primed := _primed(it, reference, names)) is not None:
-        return primed
-    if name in scope.flows and reference.inputs == scope.flows[name][:1]:
-        reference = reference.with_slots(inputs=())
-    if reference.inputs:
-        return _unknown_call(it, reference, names)
-    if name not in scope.domains and (standard := _standard(it, reference, names)) is not None:
-        return standard
-
-    labels = [sub for sub in reference.subs if is_label(sub)]
-    subs = [sub for sub in reference.subs if not is_label(sub)]
-    shown = latex(ref(name, tuple(labels)))
-    count, shape = _shape(it, name, len(subs), bool(labels), names)
-    table = Table(
-        shown, (*(f"?{shown}{place}" for place in range(count)), *shape), scope.domains.get(name, UNSTATED)
-    )
-    it.axes.declared |= {axis for axis in shape if axis[0] not in "?#="}
-    it.own[table] = shown
-    _register(it, table)
-    return it.component(Tensor(table.axes, lambda *indices: Term("cell", table, *indices)), subs, names)
-
-
-def _shape(
-    it: "Interpreter", name: str, subs: int, labelled: bool, names: Names
-) -> tuple[int, tuple[str, ...]]:
-    """How many of a symbol's subscripts number it, and the axes that each such value has."""
-    shapes = it.scope.shapes
-    if (name, subs + labelled) in shapes:
-        return subs, shapes[name, subs + labelled]
-    stem = name.rstrip("^{*+-}'") if name[0] != "\\" else name.removesuffix("^{*}")
-    for count in (0, 1, 2):
-        if shape := shapes.get((name, count)) or shapes.get((stem, count)):
-            is_component = count < subs <= count + len(shape) and (name, count) in shapes
-            if (
-                is_component
-                and it.choose(f"{name} with a subscript", ("component", "one of many")) == "component"
-            ):
-                return count, shape
-            return subs, shape
-    for letters in it.topic.spellings:
-        # A second weight vector has the shape of the first, but λ beside w is a plain number.
-        is_variant = name in letters[1:] or (stem in letters and (labelled or stem != name))
-        if (
-            is_variant
-            and (name != r"\lambda" or subs)
-            and it.choose(f"shape of {name}", ("vector", "number")) == "vector"
-        ):
-            like = [
-                m.table.axes for m in it.topic.meanings.get(letters[0], []) if m.table and m.pattern.is_letter
-            ]
-            if like and subs <= len(like[0]):
-                return 0, like[0]
-    return subs, ()
-
-
-def _standard(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
-    name, subs = reference.text, reference.subs
-    if name in _CONSTANTS and not subs:
-        return scalar(_CONSTANTS[name])
-    if name in (r"\delta", "I", r"\mathbb{1}") and len(subs) == 2:
-        return scalar(equal(*(it.index(sub, names) for sub in subs)))
-    if name in ("I", r"\mathbb{1}") and len(subs) < 2:
-        axis = f"?{name}{reference.start}"
+    if shown:
+        it.own[table] = shown
+    for axis in filter(None, (*table.axes, table.domain.place_on)):
         it.axes.add(axis)
-        usual = ("matrix", "number") if name == "I" else ("vector", "matrix")
-        return {"matrix": identity(axis), "vector": ones(axis)}.get(it.choose(name, usual))
-    return None
+    return lambda *indices: Term("cell", table, *filter(None, [point]), *indices)
 
 
-def _primed(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
-    """y′ of a defined y is its derivative, and w′ may be a transpose."""
-    stem = replace(reference, text=reference.text[:-1])
-    if it.scope.definitions(stem) or stem.text in it.scope.flows:
-        return it.value(Node("prime", "", (stem,)), names)
-    if it.choose(reference.text, ("its own", "transposed")) == "transposed":
-        return it.value(stem, names).transposed()
-    return None
+def _point(it: Interpreting, name: str, names: Names, is_whole: bool = True) -> Term | None:
+    """The point at which a symbol is taken, if some sum, integral, average or maximum moves it."""
+    keys = [f"@{name}"] * is_whole + [f"@{name}_"]
+    if EVERY in names and name not in it.symbols.counts | it.counts:
+        keys.append(EVERY)
+    elif RANDOM in names and is_random(it, name):
+        keys.append(RANDOM)
+    return next((it.force(names[key]).term for key in keys if key in names), None)
 
 
-def _unknown_call(it: "Interpreter", reference: Node, names: Names) -> Tensor:
-    """A function of which nothing is known: a smooth one of its arguments, different in each world."""
-    arguments = reference.inputs + reference.given
-    may_be_product = (
-        len(arguments) == 1 and reference.text not in it.scope.flows and reference.text not in "fFPgh"
-    )
-    if may_be_product and it.choose(f"{reference.text}(…)", ("call", "product")) == "product":
-        return product(
-            it.axes, it.value(reference.with_slots(inputs=()), names), it.value(arguments[0], names)
-        )
+def is_random(it: Interpreting, name: str) -> bool:
+    """To take a symbol for random assumes least, unless the step shows that it is not."""
+    symbols = it.symbols
+    if name in symbols.random:
+        return True
+    if name in it.step.outside_averages or name in symbols.constant or name in symbols.counts | it.counts:
+        return False
+    return it.prefers(f"{name} is", "random", "constant")
+
+
+def points(it: Interpreting, variable: str, axes: tuple[str, ...], domain: Domain) -> Tensor:
+    """The few values over which a variable is summed or integrated. They are those of x_1, x_2, … too."""
+    own = (f"?{variable}0", *_guessed_axes(variable, len(axes)))
+    for mine, theirs in zip(own[1:], axes, strict=True):
+        it.axes.join(mine, theirs)
+    return Tensor(own, _cells(it, Table(variable, own, domain, len(axes) == 2), None, variable))
+
+
+def variable_at(it: Interpreting, reference: Node, point: Term) -> Tensor:
+    kind = kind_of(it, key_of(reference))
+    axes = _axes(it, reference.text, len(reference.subs), kind)
+    variable = it.axis_of[point.data][1:-1]
+    value = points(it, variable, axes, domain_of(it, reference.text, kind)).indexed(point)
+    return replace(value, is_row=kind == "row")
+
+
+def free_symbol(it: Interpreting, reference: Node, names: Names) -> Tensor:
+    name, key = reference.text, key_of(reference)
+    if reference.inputs or _parents(it, reference):
+        return _unknown(it, reference, names)
+    subs = [sub for sub in reference.subs if not is_tag(it, sub, names)]
+    shown = latex(ref(name, tuple(sub for sub in reference.subs if sub not in subs)))
+    count, kind = _whole(it, key, len(subs))
+    if key.scripts[:1] == "^" and 0 < count < len(subs) and Key(name, "^") not in it.typing:
+        subs = [*subs[1:], subs[0]]  # the j of x_i^{(j)} is the component
+    axes = _axes(it, name, count + len(key.scripts) - len(subs), kind)
+    domain = domain_of(it, name, kind, count)
+    if domain.form and kind == "matrix":
+        it.axes.join(*axes)
+    if not count and f"@{name}" in names:
+        return it.component(variable_at(it, ref(name), it.force(names[f"@{name}"]).term), subs, names)
+    table = Table(shown, (*(f"?{shown}{place}" for place in range(count)), *axes), domain, kind == "matrix")
+    whole = Tensor(table.axes, _cells(it, table, _point(it, name, names, is_whole=False), shown))
+    if len(subs) == len(table.axes) == 2 > count and not it.prefers(f"indices of {name}", "in order", "swapped"):
+        subs.reverse()
+    if (kind, count, len(subs)) == ("matrix", 0, 1) and not it.prefers(f"{name} by", "rows", "columns"):
+        whole = whole.transposed()
+    value = it.component(whole, subs, names)
+    return replace(value, is_row=True) if value.rank == 1 and kind_of(it, key) == "row" else value
+
+
+def is_tag(it: Interpreting, sub: Node, names: Names) -> bool:
+    """Whether a subscript names a variant, as in s_x or w_{new}, and indexes nothing."""
+    if not sub.is_letter:
+        return sub.op not in ("num", "add", "ref", "mul", "neg", "group", "pow")
+    name = sub.text
+    if name in names or name in it.counts:
+        return isinstance(names.get(name), Tensor) and bool(it.force(names[name]).rank)
+    is_index = name.rstrip("'") in USUAL_INDICES | it.symbols.indices or name in it.topic.variables
+    return is_label(sub) or (not is_index and (name not in "mntKNTM" or bool(it.scope.definitions(sub))))
+
+
+def kind_of(it: Interpreting, key: Key) -> Kind:
+    """A use that the text does not have, as a fix may, is like the nearest one that it has."""
+    if key in it.typing:
+        return it.typing[key]
+    kin = [one for one in it.typing if (one.name, one.is_call) == (key.name, key.is_call)]
+    if alike := [one for one in kin if len(one.scripts) == len(key.scripts)]:
+        return it.typing[alike[0]]
+    lost = [RANKS[it.typing[one]] - len(key.scripts) + len(one.scripts) for one in kin if one.scripts < key.scripts]
+    return "column" if 1 in lost else "number"
+
+
+def _whole(it: Interpreting, key: Key, indices: int) -> tuple[int, Kind]:
+    """How many of a symbol's indices number it, and what each one so numbered is. The rest pick an entry."""
+    own = kind_of(it, key)
+    tags = len(key.scripts) - indices
+    for count in range(indices):
+        for other, kind in it.typing.items():
+            is_shorter = (other.name, len(other.scripts), other.is_call) == (key.name, count + tags, False)
+            if is_shorter and RANKS[kind] == RANKS[own] + indices - count:
+                is_entry = it.prefers(f"{key.name} with a subscript", "component", "one of many")
+                return (count, kind) if is_entry else (indices, kind)
+    for letters in it.topic.spellings[:1] if own == "number" and indices < 2 else ():
+        # A second weight vector is like the first, but λ beside w is a plain number.
+        is_variant = key.name in letters[1:] or (stem(key.name) in letters and (tags or key.name not in letters))
+        if is_variant and (key.name != r"\lambda" or indices) and len(letters) > 2:
+            return (0, "column") if it.prefers(f"shape of {key.name}", "vector", "number") else (indices, own)
+    return indices, own
+
+
+def _guessed_axes(name: str, rank: int) -> tuple[str, ...]:
+    return (f"?{name} rows", f"?{name} columns") if rank == 2 else (f"?{name}",) * rank
+
+
+def _axes(it: Interpreting, name: str, scripts: int, kind: Kind) -> tuple[str, ...]:
+    shapes = it.scope.shapes
+    declared = (shapes.get((one, count)) for one in (name, stem(name)) for count in (scripts, 0, 1))
+    axes = next((axes for axes in declared if axes and len(axes) == RANKS[kind]), None)
+    if axes and (name, scripts) in shapes:
+        it.axes.declared |= {axis for axis in axes if axis[0] not in "?#="}
+    return axes or _guessed_axes(name + "_" * (scripts > 0 and kind == "matrix"), RANKS[kind])
+
+
+def domain_of(it: Interpreting, name: str, kind: Kind, indices: int = 0) -> Domain:
+    """What is being tried, else what the text says, else what is usual for the letter."""
+    supposed = it.reading.preset.get(f"property of {name}")
+    rank = RANKS[kind] or min(indices, 1)
+    for domain in (supposed and PROPERTIES[supposed].domain, it.scope.domains.get(name), USUAL_DOMAINS.get(stem(name))):
+        is_elementwise = domain and not domain.form and (rank or not domain.sums_over)
+        if domain and (is_elementwise or rank in _FORM_RANKS.get(domain.form, ())):
+            return domain
+    return UNSTATED
+
+
+def _parents(it: Interpreting, reference: Node) -> list[Node]:
+    """What the step's derivatives show a name to depend on. An index that the name lacks takes all values."""
+    found, quantity = [], quantity_of(reference)
+    if quantity in it.expanding or reference.text in it.scope.flows:
+        return []
+    for written, parent in it.step.parents.get(quantity, ()):
+        tied = dict(zip(written.subs, reference.subs, strict=False))
+        is_raised = parent.args[0].text == "^"
+        loose = [sub for sub in parent.subs[is_raised:] if sub.is_letter and sub not in tied and not is_tag(it, sub, {})]
+        subs = parent.args[0].with_args(*(tied.get(sub, sub) for sub in parent.subs))
+        argument = parent.with_args(subs, *parent.args[1:])
+        for letter in loose:
+            argument = Node("stack", "", (argument, letter))
+        found.append(argument)
+    return found
+
+
+def _unknown(it: Interpreting, reference: Node, names: Names) -> Tensor:
+    name = reference.text
     it.doubt("function_unknown", name=latex(reference))
-    tags = [
-        sub
-        for sub in reference.subs
-        if not (sub.op == "num" or sub.text in USUAL_INDICES or sub.text in names)
-    ]
-    stem = HIDDEN + latex(ref(reference.text, tuple(tags)))
-    values = [scalar(it.index(sub, names)) for sub in reference.subs if sub not in tags]
-    values += [it.value(node.args[1] if node.op == "rel" else node, names) for node in arguments]
-
-    def coefficient(label: str, axes: tuple[str, ...] = ()) -> Tensor:
-        table = Table(f"{stem}{label}", axes, _SMALL)
-        it.touched.add(table)
-        return Tensor(axes, lambda *indices: Term("cell", table, *indices))
-
-    def weighted(weights: Tensor, value: Tensor) -> Term:
-        if not value.axes:
-            return mul(weights.at(), value.at())
-        return sum_over(value.axes[0], lambda k: weighted(weights.indexed(k), value.indexed(k)))
-
-    def wave(label: str) -> Term:
-        parts = (weighted(coefficient(f"{label}{n}", value.axes), value) for n, value in enumerate(values))
-        return mul(coefficient(label).at(), fn("exp", fn("sin", add(*parts))))
-
-    return scalar(add(wave("a"), wave("b")))
+    tags = [sub for sub in reference.subs if is_tag(it, sub, names)]
+    # In f_θ(x), θ is one more argument if the step has it on its own as well.
+    parameters = [tag for tag in tags if tag.is_letter and not is_label(tag)]
+    label = latex(ref(name, tuple(tag for tag in tags if tag not in parameters)))
+    indices = [sub for sub in reference.subs if sub not in tags]
+    values = [scalar(it.index(sub, names, f"?{label}{place}")) for place, sub in enumerate(indices)]
+    for node in (*reference.inputs, *reference.given, *reference.parameters, *parameters):
+        values.append(it.value(node.args[1] if node.op == "rel" and node.text == "=" else node, names))
+    parents, outer = _parents(it, reference), it.expanding
+    it.expanding = outer | {quantity_of(reference)}
+    try:
+        values += [it.value(parent, names) for parent in parents]
+    finally:
+        it.expanding = outer
+    is_moved = f"@{name}" in names or RANDOM in names or not reference.inputs
+    if is_moved and (point := _point(it, name, names)):
+        values.append(scalar(point))
+    kind = kind_of(it, key_of(reference))
+    axes = _guessed_axes(f"{name}()", RANKS[kind])
+    for axis in axes:
+        it.axes.add(axis)
+    return replace(unknown_function(label, values, axes, domain_of(it, name, "number")), is_row=kind == "row")

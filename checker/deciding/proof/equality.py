@@ -120,7 +120,7 @@ class _Proof:
         domain: Domain = table.domain
         if table.one_at_zero and indices[-1] == 0:
             return S.One
-        if domain.matrix:  # every symmetric matrix is A + Aᵀ for some A
+        if domain.form in ("symmetric", "definite"):  # every symmetric matrix is A + Aᵀ for some A
             entry = Function(self._name(table), real=True)
             return entry(*indices) + entry(*indices[:-2], indices[-1], indices[-2])
         low, high = (

@@ -37,6 +37,8 @@ _SLOPES: dict[str, Callable[[Term], Term]] = {
     "arctan": lambda u: div(ONE, add(ONE, mul(u, u))),
     "abs": lambda u: fn("sign", u),
     "sign": lambda _: ZERO,
+    "gamma": lambda u: mul(fn("gamma", u), fn("digamma", u)),
+    "erf": lambda u: div(mul(num(2), fn("exp", neg(mul(u, u)))), fn("sqrt", fn("pi"))),
 }
 
 
@@ -102,6 +104,8 @@ def _rule(term: Term, slope: Callable[[Term], Term]) -> Term:
             return _rebuilt(term, "sum", slope(args[0]))
         case "prod":
             return mul(_rebuilt(term, "sum", _over(slope(args[0]), args[0])), term)
+        case "max" | "min" if term.op != term.args[0].op:  # the slope of the entry that wins
+            return _rebuilt(term, "sum", mul(equal(args[0], term), slope(args[0])))
         case "integral":
             body, low, high = args
             ends = (mul(slope(end), substituted(body, {term.data[0]: end})) for end in (high, low))

@@ -12,13 +12,13 @@ from flint import arb
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.draws import Style
 from checker.deciding.values.evaluate import Indices, evaluate
-from checker.deciding.values.terms import ONE, Term
+from checker.deciding.values.terms import INFINITY, ONE, Term
 from checker.deciding.values.worlds import Cell, Number, World, exact
 from checker.topics.meanings import Table, by_name
 
 Order = Literal["<", "=", ">"]
 _SATISFIED_BY = {"=": "=", "≤": "<=", "≥": ">=", "<": "<", ">": ">", "≠": "<>"}
-MAX_ASSIGNMENTS = 64
+MAX_ASSIGNMENTS = 16
 _ROUGH = {"abs", "sqrt", "sign", "max", "min", "<", ">", "≤", "≥", "arctan"}
 _GRIDS = {
     count: sorted(
@@ -28,6 +28,10 @@ _GRIDS = {
     for count, reach, denominators in ((1, 5, (3, 4, 10)), (2, 2, (2,)))
 }
 _VARIED: tuple[Style, ...] = ("plain", "wide", "edge", "narrow", "round", "edge")
+_SIGNED: tuple[Style, ...] = ("plain", "wide", "plain", "plain", "positive", "plain")
+_SMOOTH: tuple[Style, ...] = ("plain", "plain", "positive", "plain", "plain", "plain", "narrow")
+_SPARE_WORLDS = 24
+_STRIDES = (5, 7, 11, 23, 67)  # primes, so that every index still takes each of its values
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Relation:
 
     @cached_property
     def is_approximate(self) -> bool:
-        return any(part.op in ("about", "integral") for part in self._parts)
+        return any(part.op in ("about", "integral") or part is INFINITY for part in self._parts)
 
     @cached_property
     def worlds_wanted(self) -> int:
@@ -68,21 +72,15 @@ class Relation:
 
     def plan(self) -> Iterator[tuple[int, Style]]:
         """The worlds to try. The later ones stand in for those in which a side is undefined."""
-        varied = self.worlds_wanted > 4
-        for seed in range(self.worlds_wanted + 60):
-            style = _VARIED[seed % 6] if varied and (self.sign != "=" or seed % 6 < 2) else "plain"
-            yield (
-                seed + seed // 6,
-                "tame"
-                if seed > self.worlds_wanted + 30
-                else "narrow"
-                if seed % 4 == 3 and seed > 8 and not varied
-                else style,
-            )
+        styles = _VARIED if self.sign != "=" else _SIGNED if self.worlds_wanted > 4 else _SMOOTH
+        for seed in range(self.worlds_wanted + _SPARE_WORLDS):
+            is_spare = seed >= self.worlds_wanted and seed % 2
+            yield seed + seed // 6, "positive" if is_spare else styles[seed % len(styles)]
 
     def assignments(self, world: World) -> Iterator[Indices]:
-        values = product(*(world.range_of(axis) for _, axis in self.ranges))
-        for combination in islice(values, MAX_ASSIGNMENTS):
+        every = list(islice(product(*(world.range_of(axis) for _, axis in self.ranges)), 1000))
+        step = 1 if len(every) <= MAX_ASSIGNMENTS else next(n for n in _STRIDES if len(every) <= n * MAX_ASSIGNMENTS)
+        for combination in every[::step]:
             indices = {name: value for (name, _), value in zip(self.ranges, combination, strict=True)}
             if self.guard is ONE or evaluate(self.guard, world, indices):
                 yield indices

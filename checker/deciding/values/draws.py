@@ -9,9 +9,9 @@ from typing import Literal
 from checker.topics.meanings import Domain
 
 # plain: no coincidences. round: small enough to redo by hand. wide, narrow: far from and near to 0.
-# edge: zeros, equal values and closed bounds. tame: what a writer may assume of a symbol without saying so.
-# positive: every undeclared symbol lies between 0 and 1, where logarithms have values.
-Style = Literal["plain", "round", "wide", "narrow", "edge", "tame", "positive"]
+# edge: zeros, equal values and closed bounds.
+# positive: undeclared numbers lie between 0 and 1 and determinants are positive, so logarithms have values.
+Style = Literal["plain", "round", "wide", "narrow", "edge", "positive"]
 
 _SCALES = {"wide": Fraction(6), "narrow": Fraction(1, 16)}
 
@@ -35,7 +35,7 @@ def drawn(
         return (
             1 + draw % 4 if style in ("round", "edge") else (1 + draw % 61) ** (3 if style == "wide" else 1)
         )
-    if domain.matrix == "definite":  # a dominant diagonal makes it so
+    if domain.form in ("definite", "dominant"):  # a dominant diagonal makes it so
         entry = Fraction(draw % 3 - 1) if style == "round" else Fraction(draw % 127 - 63, 64)
         value = entry + (len(places) + 1) * (indices[-1] == indices[-2])
     elif style == "edge" and _is_on_edge(_random(seed, style, name), indices, domain, places):

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 from flint import arb, arb_mat, ctx
@@ -20,7 +20,8 @@ NAN = arb("nan")
 _USUAL_LENGTH = 3
 _INTEGRATING = "∫"
 _LARGEST_EXPONENT = 10**7
-_METHODS = {"arctan": "atan", "sign": "sgn", "abs": "__abs__"}
+_MOST_TERMS = 1200  # of an infinite sum
+_METHODS = {"arctan": "atan", "sign": "sgn", "abs": "__abs__", "arcsin": "asin", "arccos": "acos"}
 _CONSTANTS: dict[str, Callable[[], Number]] = {
     "pi": arb.pi,
     "infinity": arb.pos_inf,
@@ -46,8 +47,10 @@ def evaluate(term: Term, world: World, indices: Indices) -> Number:
 def _compiled(term: Term) -> Run:
     if term.run is None:
         data = _zero_wins(term) if term.op == "mul" else term.data
+        if term.op in ("det", "inverse", "root"):
+            data = data, tuple(term.args[0].free - set(data))
         run = _COMPILERS[term.op](data, *map(_compiled, term.args))
-        is_dear = term.op in BINDERS or (term.op in ("fn", "div", "pow") and term.size > 6)
+        is_dear = term.op in BINDERS or (term.op in ("fn", "div", "pow", "add") and term.size > 6)
         term.run = _remembered(run, term) if is_dear or term.op == "cell" else run
     return term.run  # type: ignore[no-any-return]
 
@@ -159,7 +162,10 @@ def _test(sign: str, left: Run, right: Run) -> Run:
 def _fold(combine: Callable[[list[Number]], Number]) -> Callable[..., Run]:
     def compile_fold(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
         def run(world: World, indices: Indices) -> Number:
-            first, last = _whole(low(world, indices)), _whole(high(world, indices))
+            first, end = _whole(low(world, indices)), high(world, indices)
+            if combine is sum and type(end) is not int and end > 0 and not end.is_finite():
+                return _series(lambda k: body(world, indices | {variables[0]: k}), first, world)
+            last = _whole(end)
             if last - first > 2 * _USUAL_LENGTH:
                 world.charge(10 * (last - first))
             inner, values = dict(indices), []
@@ -172,25 +178,52 @@ def _fold(combine: Callable[[list[Number]], Number]) -> Callable[..., Run]:
     return compile_fold
 
 
-def _matrix(variables: tuple[int, int], entry: Run, low: Run, high: Run, *wanted: Run) -> Run:
+def _series(entry: Callable[[int], Number], first: int, world: World) -> Number:
+    """An infinite sum whose terms shrink geometrically, with a ball for its tail. NaN for any other."""
+    total, sizes = arb(0), []
+    for index in range(first, first + _MOST_TERMS):
+        world.charge(40)
+        total += (term := entry(index))
+        sizes.append(abs(arb(term)))
+        if len(sizes) % 20 == 0:
+            earlier, latest = sum(sizes[-20:-10]), sum(sizes[-10:])
+            if latest < 1e-24 and latest * 2 <= earlier:
+                return total + arb(0, 1) * 100 * latest
+            if not total.is_finite() or (len(sizes) > 60 and not latest < earlier * 0.6):
+                break
+    return NAN
+
+
+def _root(matrix: arb_mat) -> arb_mat:
+    """The principal square root, by the iteration of Denman and Beavers."""
+    root, inverse = matrix.mid(), matrix**0
+    for _ in range(14):
+        root, inverse = ((root + inverse.inv(nonstop=True)) / 2).mid(), (
+            (inverse + root.inv(nonstop=True)) / 2
+        ).mid()
+    is_found = all(abs(gap) < 1e-80 for gap in (root * root - matrix).entries())
+    slack = arb(0, 1e-75) if is_found else NAN
+    return arb_mat([[entry + slack for entry in row] for row in root.tolist()])
+
+
+def _matrix(apply: Callable[[arb_mat], Any], data: Any, entry: Run, low: Run, high: Run, *wanted: Run) -> Run:
+    (down, across), outer = data
+
     def run(world: World, indices: Indices) -> Number:
         places = range(_whole(low(world, indices)), _whole(high(world, indices)) + 1)
-        if len(places) > 2 * _USUAL_LENGTH:
-            world.charge(len(places) ** 3)
-        matrix = arb_mat(
-            [
-                [entry(world, indices | dict(zip(variables, (i, j), strict=True))) for j in places]
-                for i in places
-            ]
-        )
+        key = (apply, entry, places, *(indices[name] for name in outer))
+        result = None if _INTEGRATING in indices else world.memo.get(key)
+        if result is None:
+            if len(places) > 2 * _USUAL_LENGTH:
+                world.charge(len(places) ** 3)
+            cells = [[entry(world, indices | {down: i, across: j}) for j in places] for i in places]
+            result = apply(arb_mat(cells))
+            if _INTEGRATING not in indices:
+                world.memo[key] = result
         if not wanted:
-            return matrix.det()
+            return result
         row, column = (_whole(place(world, indices)) - places[0] for place in wanted)
-        return (
-            matrix.inv(nonstop=True)[row, column]
-            if 0 <= min(row, column) <= max(row, column) < len(places)
-            else NAN
-        )
+        return result[row, column] if 0 <= min(row, column) <= max(row, column) < len(places) else NAN
 
     return run
 
@@ -225,7 +258,7 @@ def _integral(variables: tuple[int], body: Run, low: Run, high: Run) -> Run:
             values.append(body(world, indices | {variables[0]: x, _INTEGRATING: 1}) * stretch * weight)
         fine = sum(values)
         error = abs(fine - 2 * sum(values[::2])) + 100 * (abs(values[0]) + abs(values[-1])) + arb(10) ** -18
-        return fine + arb(0, 1) * error
+        return fine + arb(0, 1) * error if error < 1e-7 * (1 + abs(fine)) else NAN
 
     return run
 
@@ -252,7 +285,8 @@ _COMPILERS: dict[str, Callable[..., Run]] = {
     "prod": _fold(lambda values: reduce(operator.mul, values, arb(1))),
     "max": _fold(lambda values: reduce(arb.max, map(arb, values)) if values else NAN),
     "min": _fold(lambda values: reduce(arb.min, map(arb, values)) if values else NAN),
-    "det": _matrix,
-    "inverse": _matrix,
+    "det": partial(_matrix, arb_mat.det),
+    "inverse": partial(_matrix, partial(arb_mat.inv, nonstop=True)),
+    "root": partial(_matrix, _root),
     "integral": _integral,
 }

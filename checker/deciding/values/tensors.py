@@ -105,4 +105,17 @@ def square(axes: Axes, op: str, matrix: Tensor) -> Callable[..., Term]:
 
 
 def chained(axes: Axes, factors: Sequence[Tensor]) -> Tensor:
-    return reduce(lambda left, right: product(axes, left, right), factors)
+    """Whatever gives a vector or a number is multiplied first, as x^T y is in A x^T y."""
+    pending, numbers = list[Tensor](), []
+    for factor in factors:
+        pending.append(factor)
+        while pending[1:] and _narrows(*pending[-2:]):
+            pending[-2:] = [product(axes, *pending[-2:])]
+            if not pending[-1].rank:
+                numbers.append(pending.pop())
+    return reduce(lambda left, right: product(axes, left, right), numbers + pending)
+
+
+def _narrows(left: Tensor, right: Tensor) -> bool:
+    is_column = right.rank == 1 and not right.is_row
+    return (left.is_row and (is_column or right.rank == 2)) or (left.rank == 2 and is_column)

@@ -12,7 +12,7 @@
 | test | a relation sign; the value is 1 or 0 | both sides |
 | pick | | a test, the value if it is 1, the value if it is 0 |
 | sum, prod, max, min, integral | the bound variable, in a tuple | the body, the lower and upper bound |
-| det, inverse | two bound variables | an entry, the bounds; for inverse, the row and column wanted |
+| det, inverse, root | two bound variables | an entry, the bounds; but for det, the row and column wanted |
 
 Equal terms are one object, whatever their bound variables were called, so `is` compares them.
 """
@@ -27,7 +27,7 @@ from weakref import ref
 from checker.findings import FindingError
 from checker.topics.meanings import Table
 
-BINDERS = frozenset(("sum", "prod", "max", "min", "integral", "det", "inverse"))
+BINDERS = frozenset(("sum", "prod", "max", "min", "integral", "det", "inverse", "root"))
 MAX_SIZE = 60_000
 _terms: "dict[tuple[Any, ...], ref[Term]]" = {}  # a WeakValueDictionary would double the cost of a term
 _serial = count()
@@ -107,6 +107,7 @@ def num(value: int | Fraction) -> Term:
 
 
 ZERO, ONE, MINUS_ONE = num(0), num(1), num(-1)
+INFINITY = Term("fn", "infinity")
 
 
 def fresh_variable() -> Term:

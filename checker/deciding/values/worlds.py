@@ -8,6 +8,7 @@ from flint import arb
 
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.draws import Style, drawn
+from checker.deciding.values.forms import FORMS
 from checker.findings import FindingError
 from checker.topics.meanings import UNIT, Domain, Table
 
@@ -16,6 +17,7 @@ Cell = tuple[Table, tuple[int, ...]]
 
 MAX_LENGTH = 60
 _MOST_REMEMBERED = 5000
+_DOMINANT = Domain(form="dominant")
 _ROLE_ORDER = {"#sample": 1, "#feature": 0, "#input": 2, "#label": 1, "#class": 2}
 
 
@@ -97,6 +99,9 @@ class World:
             return self.ranges[table.name][-1]
         if table.one_at_zero and indices[-1] == 0:
             return 1
+        if form := FORMS.get(table.domain.form):
+            lead, at = indices[: -form.rank], indices[-form.rank :]
+            return form.entry(lambda *at: arb(self.raw(table, lead + at)), self.range_of(table.axes[-1]), *at)
         count = self.domain_of(table).sums_over
         if not count:
             return self.raw(table, indices)
@@ -107,23 +112,14 @@ class World:
         return arb(self.raw(table, indices)) / self.memo[key]
 
     def domain_of(self, table: Table) -> Domain:
-        is_open = not table.domain.stated or (self.style == "tame" and table.may_be_weights)
-        if not is_open or self.style not in ("tame", "positive"):
+        if table.domain.stated or self.style != "positive":
             return table.domain
-        if self.style == "positive":
-            return UNIT
-        if (
-            len(table.axes) == 2
-            and table.name[0].isupper()
-            and self.range_of(table.axes[0]) == self.range_of(table.axes[1])
-        ):
-            return Domain(matrix="definite")
-        return Domain(low=Fraction(0), sums_over=1) if table.axes else UNIT
+        return _DOMINANT if table.is_matrix and len({self.range_of(a) for a in table.axes[-2:]}) == 1 else UNIT
 
     def raw(self, table: Table, indices: tuple[int, ...]) -> Number:
-        """A cell's value before its row is scaled to sum to 1."""
+        """A cell's value before it is given its table's form, or its row is scaled to sum to 1."""
         domain = self.domain_of(table)
-        if domain.matrix:
+        if domain.form in ("symmetric", "definite"):
             indices = indices[:-2] + tuple(sorted(indices[-2:]))
         if self.moved and (table, indices) in self.moved:
             return self.moved[table, indices]
@@ -133,9 +129,7 @@ class World:
 
     def is_continuous(self, table: Table) -> bool:
         domain = table.domain
-        return not (
-            domain.among or domain.place_on or domain.integer or domain.matrix or table.name in self.ranges
-        )
+        return not (domain.among or domain.place_on or domain.integer or table.name in self.ranges)
 
 
 def exact(value: Fraction | int) -> Number:

@@ -1,0 +1,214 @@
+"""Chains → the table of symbols for each. Declarations outrank usage, which outranks a default."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from checker.deciding.elaborating import usage
+from checker.deciding.elaborating.kinds import Prior, Row, is_capital, least_odd, oddity
+from checker.deciding.elaborating.properties import PROPERTIES, spoken_of
+from checker.deciding.elaborating.symbols import RANKS, Key, Kind, Symbols, Typing, key_of
+from checker.deciding.elaborating.words import described
+from checker.reading.chains import Chain
+from checker.reading.cursor import IsFunction, UnreadError
+from checker.reading.references import Raised, as_reference, stem
+from checker.reading.rows import parse_row
+from checker.reading.tokens import Token
+from checker.reading.tree import Node
+from checker.topics.meanings import REAL, Domain
+
+REALS = (r"\mathbb{R}", "R", r"\mathcal{R}")
+_BY_RANK: tuple[Kind, ...] = ("number", "column", "matrix")
+_IN_WORDS: dict[str, Kind] = {"matrix": "matrix", "vector": "column", "number": "number"}
+# What it costs to go against each source of evidence. One odd row costs about 3.
+_DECLARED, _WORDS, _COUNT, _BOLD, _EARLIER, _KIN, _HINT = 8, 4, 4, 2.5, 1.2, 0.4, 0.3
+_ODD_CHAIN = 2.0
+
+
+@dataclass
+class Statement:
+    """A chain, read before anything is known of its symbols."""
+
+    trees: list[Node]  # its rows, as far as they could be read
+    signs: list[str] = field(default_factory=list)
+    subjects: list[Node] = field(default_factory=list)  # a, b and c in "a, b, c > 0"
+    chain: Chain | None = None
+
+
+def elaborate(chains: Sequence[Chain], is_function: IsFunction, given: Symbols) -> list[Symbols]:
+    """The symbols of each chain. `given` holds what is known beforehand, from an exercise's statement."""
+    tables, earlier = list[Symbols](), given
+    for _, section in groupby(chains, key=lambda chain: chain.formula.section):
+        tables += symbols_of([_statement(chain, is_function) for chain in section], earlier, given)
+        earlier = tables[-1]
+    return tables
+
+
+def _statement(chain: Chain, is_function: IsFunction) -> Statement:
+    def trees(*rows: list[Token]) -> Iterator[Node]:
+        for tokens in rows:
+            with suppress(UnreadError):
+                yield parse_row(tokens, is_function).usual
+
+    rows = list(trees(*(row.tokens for row in chain.rows)))
+    signs = [row.sign.text for row in chain.rows if row.sign] if len(rows) == len(chain.rows) else []
+    return Statement(rows, signs, [*trees(*chain.listed), *rows[:1]], chain)
+
+
+def symbols_of(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> list[Symbols]:
+    nodes = [node for statement in section for tree in statement.trees for node in tree.walk()]
+    chains = [statement.chain for statement in section if statement.chain]
+    bold = {t.start: t.text for chain in chains for row in chain.rows for t in row.tokens if t.is_bold}
+    heads = [statement.trees[0].bare for statement in section if statement.signs[:1] == ["="]]
+    raised = earlier.raised | usage.raised_indices(nodes, heads, set(bold.values()))
+    said = _said(section, raised)
+    declared = {key: kind for statement in section for key, kind in _declared(statement, raised)}
+    in_words = {key: kind for key, words in said.items() if (kind := _kind_in(words))}
+    counts = usage.counts(nodes) | {name for one in section for name in _dimensions(one)}
+
+    compared = [[Row(tree, raised) for tree in one.trees] for one in section]
+    groups = [
+        group
+        for one, rows in zip(section, compared, strict=True)
+        for group in ([rows] if set(one.signs) <= set("=≈≡≤≥<>←") | {":="} else [[row] for row in rows])
+    ]
+    references = (as_reference(node, raised) for node in nodes if node.start in bold)
+    hinted = {key for key in usage.shaped(nodes, raised) if key.name not in counts}
+    evidence = _Evidence([*(key for rows in groups for row in rows for key in row.keys), *declared, *in_words])
+    evidence.add(_DECLARED, {**given.typings[0], **declared})
+    evidence.add(_WORDS, in_words)
+    evidence.add(_COUNT, {Key(name): "number" for name in counts})
+    evidence.add_shaped(_BOLD, {key_of(one) for one in references if one and bold[one.start] == one.text})
+    evidence.add_shaped(_HINT, hinted)
+    evidence.add(_EARLIER, {key: kind for key, kind in earlier.typings[0].items() if kind != "number"})
+    evidence.add_kin()
+    typing = least_odd(groups, evidence.prior, evidence.likeliest(hinted))
+
+    called, bare = ({node.text for node in nodes if node.op == "ref" and node.is_call == b} for b in (True, False))
+    kept = {key.name for key, kind in earlier.typings[0].items() if typing.get(key, kind) == kind}
+    densities = usage.densities(nodes) | {key.name for key, words in said.items() if "density" in words} & called
+    symbols = Symbols(
+        typings=({**earlier.typings[0], **typing},),
+        certain=earlier.certain & kept | {k.name for k, kind in (in_words | declared).items() if typing[k] == kind},
+        domains=_domains(said, typing, usage.variances(nodes)),
+        properties=spoken_of(" ".join(f"{chain.formula.before} {chain.formula.after[:200]}" for chain in chains)),
+        raised=raised,
+        functions=frozenset((earlier.functions | called) - bare),
+        counts=earlier.counts | counts,
+        indices=earlier.indices | usage.indices(nodes),
+        densities=frozenset(densities),
+        random=frozenset(usage.random(nodes) | _drawn(section) | _called("random", said)),
+        constant=frozenset(_called("constant", said)),
+        crowded=frozenset(usage.crowded(nodes, densities)),
+    )
+    return [_for_chain(symbols, rows, evidence.prior) for rows in compared]
+
+
+def _for_chain(symbols: Symbols, rows: Sequence[Row], prior: Prior) -> Symbols:
+    """Writers reuse a letter without a heading between. Only a whole chain may choose another typing."""
+    usual = symbols.typings[0]
+    if not rows[1:] or oddity(rows, usual) < _ODD_CHAIN:
+        return symbols
+    keys = {key for row in rows for key in row.keys}
+    held = {key: {kind: prior[key][kind] + 0.5 * (kind != usual[key]) for kind in RANKS} for key in keys}
+    starts = (usual, {**usual, **{key: min(RANKS, key=prior[key].__getitem__) for key in keys}})
+    own = min((least_odd([rows], held, start) for start in starts), key=lambda typing: oddity(rows, typing))
+    return replace(symbols, typings=(usual, own)) if oddity(rows, own) < oddity(rows, usual) - 1 else symbols
+
+
+class _Evidence:
+    """The cost of each kind for each symbol, before its rows are weighed."""
+
+    def __init__(self, keys: Sequence[Key]) -> None:
+        self.prior: dict[Key, dict[Kind, float]] = {
+            key: {"number": 0, "column": 0.7, "row": 2, "matrix": 0.3}
+            if is_capital(key.name)
+            else {"number": 0, "column": 0.3, "row": 1.6, "matrix": 1.3}
+            for key in keys
+        }
+
+    def add(self, weight: float, kinds: Typing) -> None:
+        for key in kinds.keys() & self.prior.keys():
+            for other in RANKS:
+                self.prior[key][other] += weight * (RANKS[other] != RANKS[kinds[key]])
+
+    def add_shaped(self, weight: float, keys: set[Key]) -> None:
+        for key in keys & self.prior.keys():
+            self.prior[key]["number"] += weight / (1 + len(key.scripts) + key.is_call)
+
+    def add_kin(self) -> None:
+        """β̂, β* and β_0 are like β, unless something else speaks for them."""
+        kinds = {key.name: kind for key, kind in self.likeliest(set()).items() if key == Key(key.name)}
+        relatives = (key for key in self.prior if not key.is_call and key != Key(stem(key.name)))
+        self.add(_KIN, {k: kinds[stem(k.name)] for k in relatives if not k.scripts and stem(k.name) in kinds})
+
+    def likeliest(self, hinted: set[Key]) -> Typing:
+        def cost(key: Key, kind: Kind) -> float:
+            return self.prior[key][kind] + 2 * (kind == "number" and key in hinted)
+
+        return {key: min(RANKS, key=lambda kind: cost(key, kind)) for key in self.prior}
+
+
+def _declared(statement: Statement, raised: Raised) -> Iterator[tuple[Key, Kind]]:
+    if (sizes := _sizes(statement)) is not None and len(sizes) < 3:
+        kind = _BY_RANK[sum(size.text != "1" for size in sizes)]
+        names = filter(None, (as_reference(subject, raised) for subject in statement.subjects))
+        yield from ((key_of(name), "row" if kind == "column" and sizes[0].text == "1" else kind) for name in names)
+
+
+def _sizes(statement: Statement) -> tuple[Node, ...] | None:
+    """m and n, if it says that something is in R^{m×n}."""
+    return sizes_of(statement.trees[1]) if statement.signs[:1] == ["∈"] else None
+
+
+def sizes_of(space: Node) -> tuple[Node, ...] | None:
+    space = space.bare
+    base, size = (part.bare for part in space.args) if space.op == "pow" else (space, None)
+    if base.op != "ref" or base.text.removesuffix("^{+}") not in REALS:
+        return None
+    is_product = size is not None and size.op == "mul" and " " not in size.text
+    return () if size is None else tuple(part.bare for part in size.args) if is_product else (size,)
+
+
+def _dimensions(statement: Statement) -> set[str]:
+    return {size.text for size in _sizes(statement) or () if size.is_letter}
+
+
+def _drawn(section: Sequence[Statement]) -> set[str]:
+    return {one.trees[0].text for one in section if one.signs[:1] == ["∼"] and one.trees[0].op == "ref"}
+
+
+def _said(section: Sequence[Statement], raised: Raised) -> dict[Key, set[str]]:
+    """The words beside each symbol that stands alone in a sentence, or heads a short statement there."""
+    inline = [(one, one.chain.formula) for one in section if one.chain and one.chain.formula.style != "display"]
+    formulas = list({id(formula): formula for _, formula in inline}.values())
+    words, said = dict(zip(map(id, formulas), described(formulas), strict=True)), defaultdict[Key, set[str]](set)
+    for one, formula in inline:
+        for name in filter(None, (as_reference(subject, raised) for subject in one.subjects)):
+            if words[id(formula)] and len(one.trees) < 3:
+                said[key_of(name)] |= words[id(formula)]
+    return said
+
+
+def _called(word: str, said: dict[Key, set[str]]) -> set[str]:
+    return {key.name for key, words in said.items() if word in words}
+
+
+def _kind_in(words: set[str]) -> Kind | None:
+    is_matrix = not words.isdisjoint(("symmetric", "idempotent", "diagonal"))
+    return next((kind for word, kind in _IN_WORDS.items() if word in words), "matrix" if is_matrix else None)
+
+
+def _domains(said: dict[Key, set[str]], typing: Typing, variances: set[str]) -> dict[str, Domain]:
+    """Of the properties that suit a symbol's kind, the strongest."""
+    roles = {key: {"positive", "definite"} for key in typing if key.name in variances}
+    domains = {}
+    for key, words in (roles | said).items():
+        rank = RANKS[typing.get(key, "number")]
+        rank = rank or min(len(key.scripts), 1)
+        fitting = [one.domain for name, one in PROPERTIES.items() if name in words and rank in one.ranks]
+        if not key.is_call and (fitting or words & {"real", "integer"}):
+            domains[key.name] = replace([REAL, *fitting][-1], integer="integer" in words)
+    return domains

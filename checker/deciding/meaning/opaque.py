@@ -1,0 +1,66 @@
+"""What has no formula is a random smooth function of what it depends on, different in each world."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from checker.deciding.meaning.reading import Interpreting, Names
+from checker.deciding.values.tensors import Tensor
+from checker.deciding.values.terms import Term, add, fn, mul, sum_over
+from checker.findings import FindingError
+from checker.reading.printing import latex
+from checker.reading.tree import Node, free_names
+from checker.topics.meanings import UNSTATED, Domain, Table
+
+HIDDEN = "?"  # starts the name of a table that stands in for something unknown, and is never shown
+_SLOPE = Domain(low=Fraction(1, 10), high=Fraction(9, 10))
+
+
+def hidden(name: str, axes: tuple[str, ...] = (), domain: Domain = _SLOPE) -> Tensor:
+    table = Table(HIDDEN + name, axes, domain)
+    return Tensor(axes, lambda *indices: Term("cell", table, *indices))
+
+
+def wave(name: str, arguments: Sequence[Tensor], axes: tuple[str, ...], at: Sequence[Term]) -> Term:
+    """A positive function of the arguments. Each entry `at` of the `axes` is another one."""
+
+    def weighted(weights: Tensor, value: Tensor) -> Term:
+        if not value.axes:
+            return mul(weights.at(), value.at())
+        return sum_over(value.axes[0], lambda k: weighted(weights.indexed(k), value.indexed(k)))
+
+    def coefficients(label: str, more: tuple[str, ...]) -> Tensor:
+        whole = hidden(f"{name} {label}", axes + more)
+        return Tensor(more, lambda *rest: whole.at(*at, *rest))
+
+    parts = (weighted(coefficients(str(n), value.axes), value) for n, value in enumerate(arguments))
+    return fn("exp", fn("sin", add(coefficients("phase", ()).at(), *parts)))
+
+
+def unknown_function(
+    name: str, arguments: Sequence[Tensor], axes: tuple[str, ...] = (), domain: Domain = UNSTATED
+) -> Tensor:
+    """Of either sign, unless `domain` says otherwise."""
+
+    def entry(*at: Term) -> Term:
+        labels = (f"{name} {label}" for label in "ab")
+        return add(*(mul(hidden(one, axes, domain).at(*at), wave(one, arguments, axes, at)) for one in labels))
+
+    return Tensor(axes, entry)
+
+
+def opaque(it: Interpreting, node: Node, names: Names, axes: tuple[str, ...] = ()) -> Tensor:
+    """A part that no rule covers. It is equal to itself and to nothing else, so it can confirm a step."""
+    it.doubt("no_value", part=latex(node))
+    free, arguments = free_names(node), []
+    for symbol in dict.fromkeys(part for part in node.walk() if part.op == "ref" and not part.inputs):
+        if symbol.names() <= free and symbol is not node:
+            with suppress(FindingError):
+                arguments.append(it.value(symbol, names))
+    return unknown_function(_spelling(node), arguments, axes)
+
+
+def _spelling(node: Node) -> str:
+    """Unlike its LaTeX, this leaves out nothing."""
+    node = node.bare
+    return f"{node.op}{node.text}({','.join(map(_spelling, node.args))})"
