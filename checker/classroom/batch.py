@@ -14,7 +14,7 @@ from checker.classroom.exports import Submission
 from checker.classroom.output import Output
 from checker.classroom.pools import Pool, Reply
 from checker.classroom.review import group_id
-from checker.classroom.worker import Outcome
+from checker.classroom.worker import Marksheet
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.reading.files import MEGABYTE, NOTEBOOK_LIMIT, suffix_of
@@ -54,11 +54,11 @@ def mark_all(
     def finish_one() -> Marked:
         reply = next(iter(wait(pending, return_when=FIRST_COMPLETED).done))
         job, data = pending.pop(reply), pool.result(reply)
-        outcome = outcome_of(data, assignment)
+        marksheet = marksheet_of(data, assignment)
         # A failure of ours may pass, so it is tried again in the next run.
-        if data and not any(mark.code in GRADER_FAILURES for mark in outcome.marks.values()):
+        if data and not any(mark.code in GRADER_FAILURES for mark in marksheet.marks.values()):
             output.remember(job.key, data)
-        return _marked(job, outcome, assignment, is_fresh=True)
+        return _marked(job, marksheet, assignment, is_fresh=True)
 
     for submission in submissions:
         job = _job(submission, fingerprint)
@@ -82,9 +82,11 @@ def what_marking_reads(files: Mapping[str, bytes]) -> dict[str, bytes]:
     }
 
 
-def outcome_of(reply: bytes | None, assignment: Assignment) -> Outcome:
+def marksheet_of(reply: bytes | None, assignment: Assignment) -> Marksheet:
     lost = Finding("worker_died")
-    return _decoded(reply) or Outcome({name: assignment.for_review(lost, name) for name in assignment.points})
+    return _decoded(reply) or Marksheet(
+        {name: assignment.for_review(lost, name) for name in assignment.points}
+    )
 
 
 def with_doubts(marks: Mapping[str, Mark], unpacked: Unpacked, assignment: Assignment) -> dict[str, Mark]:
@@ -104,20 +106,20 @@ def _job(submission: Submission, fingerprint: str) -> _Job:
     return _Job(submission, replace(unpacked, files=files), contents, digest({}, contents, fingerprint)[:32])
 
 
-def _decoded(data: bytes | None) -> Outcome | None:
-    with suppress(msgspec.DecodeError):  # a kept outcome that a power cut has damaged is marked again
-        return msgspec.json.decode(data, type=Outcome) if data else None
+def _decoded(data: bytes | None) -> Marksheet | None:
+    with suppress(msgspec.DecodeError):  # a kept marksheet that a power cut has damaged is marked again
+        return msgspec.json.decode(data, type=Marksheet) if data else None
     return None
 
 
-def _marked(job: _Job, outcome: Outcome, assignment: Assignment, is_fresh: bool) -> Marked:
-    marks = with_doubts(outcome.marks, job.unpacked, assignment)
+def _marked(job: _Job, marksheet: Marksheet, assignment: Assignment, is_fresh: bool) -> Marked:
+    marks = with_doubts(marksheet.marks, job.unpacked, assignment)
     # With no typed answer to compare, only the very same files are equal work; unopened ones never are.
     whole = (job.contents, job.submission.id if job.unpacked.unopened else "")
     groups = {
-        part_id: outcome.groups.get(part_id) or group_id(part_id, *whole)
+        part_id: marksheet.groups.get(part_id) or group_id(part_id, *whole)
         for part_id, mark in marks.items()
         if mark.status == "review"
     }
     flags = [*job.unpacked.unopened, *job.unpacked.remarks, *job.submission.flags]
-    return Marked(job.submission, marks, groups, flags, outcome.isolation, is_fresh)
+    return Marked(job.submission, marks, groups, flags, marksheet.isolation, is_fresh)

@@ -11,7 +11,7 @@ import msgspec
 
 from checker.classroom.archives import listing, unpack, zipped
 from checker.classroom.assignment import Assignment, course_files, package_files
-from checker.classroom.batch import outcome_of, what_marking_reads, with_doubts
+from checker.classroom.batch import marksheet_of, what_marking_reads, with_doubts
 from checker.classroom.pools import local_pool
 from checker.marking.marks import Mark
 from reports import message, worded
@@ -67,8 +67,8 @@ def run(root: Path) -> None:
     with listing(root / "submission") as entries:
         unpacked = unpack(entries)
     with local_pool(assignment, 1) as pool:
-        outcome = outcome_of(pool.result(pool.submit(what_marking_reads(unpacked.files))), assignment)
-    marks = with_doubts(outcome.marks, unpacked, assignment)
+        marksheet = marksheet_of(pool.result(pool.submit(what_marking_reads(unpacked.files))), assignment)
+    marks = with_doubts(marksheet.marks, unpacked, assignment)
     notes = [message(flag.code, flag.values, settings.lang) for flag in unpacked.unopened + unpacked.remarks]
     if waiting := [part_id for part_id, mark in marks.items() if mark.status == "review"]:
         notes.append(message("gradescope_waiting", {"parts": ", ".join(waiting)}, settings.lang))
@@ -76,7 +76,7 @@ def run(root: Path) -> None:
         "score": sum(mark.points for mark in marks.values()),
         "output": "\n".join(notes),
         "output_format": "text",
-        "extra_data": {"isolation": outcome.isolation},
+        "extra_data": {"isolation": marksheet.isolation},
         "tests": [_test(number, *part, settings) for number, part in enumerate(marks.items(), 1)],
     }
     (root / "results").mkdir(exist_ok=True)

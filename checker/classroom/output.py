@@ -36,16 +36,16 @@ class Output:
         self.write(name, data := make())
         self.write(stamp, _checksum(data))
 
-    def remember(self, key: str, outcome: bytes) -> None:
-        self.write(_kept(key), outcome)
+    def remember(self, key: str, marksheet: bytes) -> None:
+        self.write(_kept(key), marksheet)
 
     def recall(self, key: str) -> bytes | None:
         try:
-            outcome = (self.folder / _kept(key)).read_bytes()
+            marksheet = (self.folder / _kept(key)).read_bytes()
         except FileNotFoundError:
             return None
         self._current.add(_kept(key))
-        return outcome
+        return marksheet
 
     def sweep(self) -> None:
         """Removes what earlier runs wrote and this one did not."""

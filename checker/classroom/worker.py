@@ -24,20 +24,20 @@ COMMAND = (sys.executable, "-P", "-m", "checker.classroom.worker")
 ATTEMPTS = 2
 
 
-class Outcome(msgspec.Struct):
+class Marksheet(msgspec.Struct):
     marks: dict[str, Mark]
     groups: dict[str, str] = {}  # by part
     isolation: str = ""
 
 
 def mark(assignment: Assignment, files: Mapping[str, bytes]) -> bytes:
-    """An Outcome as one line of JSON."""
+    """A Marksheet as one line of JSON."""
     marks = mark_submission(assignment.exercises, files, assignment.points, prove=assignment.prove)
-    outcome = Outcome(marks, isolation=isolation())
+    marksheet = Marksheet(marks, isolation=isolation())
     with suppress(Exception):  # what made the marking fail may strike again, and ungrouped marks still stand
-        outcome.groups = review_groups(assignment, files, marks)
+        marksheet.groups = review_groups(assignment, files, marks)
     # msgspec refuses half a surrogate pair, which a student's code can print.
-    return json.dumps(msgspec.to_builtins(outcome), ensure_ascii=False).encode(errors="replace") + b"\n"
+    return json.dumps(msgspec.to_builtins(marksheet), ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 def patience(assignment: Assignment) -> float:

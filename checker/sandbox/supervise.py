@@ -50,37 +50,37 @@ Result = Returned | Raised | Stopped
 
 
 @dataclass
-class Outcome:
+class Execution:
     results: list[Result] = field(default_factory=list)  # up to the first call that did not return
     load_failures: dict[int, Error | Stopped] = field(default_factory=dict)  # by statement
     seconds: float = 0
 
 
-def run(program: Program, calls: list[tuple[Any, ...]], limits: Limits) -> Outcome:
+def run(program: Program, calls: list[tuple[Any, ...]], limits: Limits) -> Execution:
     """No results means that the program defines no such function.
 
     A top-level statement that takes the process down is left out of the next attempt.
     """
-    outcome = Outcome()
+    execution = Execution()
     while True:
-        skipped = frozenset(key for key, end in outcome.load_failures.items() if isinstance(end, Stopped))
-        seconds = limits.part_seconds - outcome.seconds
+        skipped = frozenset(key for key, end in execution.load_failures.items() if isinstance(end, Stopped))
+        seconds = limits.part_seconds - execution.seconds
         job = Job(program, calls, skipped, seconds, limits.memory_mb * MEGABYTE, _output_bytes(limits))
         replies, stopped, spent = _attempt(job, limits)
-        outcome.seconds += spent
-        outcome.load_failures |= {r.statement: r.error for r in replies if isinstance(r, LoadFailed)}
-        outcome.results = [reply for reply in replies if isinstance(reply, Returned | Raised)]
-        del outcome.results[len(calls) :]
+        execution.seconds += spent
+        execution.load_failures |= {r.statement: r.error for r in replies if isinstance(r, LoadFailed)}
+        execution.results = [reply for reply in replies if isinstance(reply, Returned | Raised)]
+        del execution.results[len(calls) :]
         match replies[-1] if replies else None:
             case NoFunction() | Raised():
-                return outcome
+                return execution
             case Loading(statement=int(number)) if stopped.cause != "part_time" and len(skipped) < _ATTEMPTS:
                 if number not in skipped:
-                    outcome.load_failures[number] = stopped
+                    execution.load_failures[number] = stopped
                     continue
-        if len(outcome.results) < len(calls):
-            outcome.results.append(stopped)
-        return outcome
+        if len(execution.results) < len(calls):
+            execution.results.append(stopped)
+        return execution
 
 
 def _output_bytes(limits: Limits) -> int:

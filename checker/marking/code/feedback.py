@@ -10,7 +10,7 @@ from checker.marking.code.domains import Array
 from checker.marking.code.sources import CodeAnswer
 from checker.marking.code.statements import Statement
 from checker.sandbox.job import LIBRARIES, SCRATCH_FILES, Error, Limits, Raised, Returned
-from checker.sandbox.supervise import Outcome, Stopped
+from checker.sandbox.supervise import Execution, Stopped
 
 _SHOWN_LINE = 200
 _ERRORS = {
@@ -63,14 +63,14 @@ class LoadFailure(NamedTuple):
     error: Error | None = None
 
 
-def load_failures(answer: CodeAnswer, outcome: Outcome, limits: Limits) -> list[LoadFailure]:
+def load_failures(answer: CodeAnswer, execution: Execution, limits: Limits) -> list[LoadFailure]:
     """The statements that the function may need and that did not run, in the order of the files."""
     failures = []
     for number, statement in enumerate(answer.statements):
         if fault := statement.syntax_error:
             values = {"file": statement.place, "line": str(statement.line), "error": fault.msg}
             failures.append(LoadFailure(statement, Finding("code_syntax", values)))
-        elif end := outcome.load_failures.get(number):
+        elif end := execution.load_failures.get(number):
             error = end if isinstance(end, Error) else None
             failures.append(LoadFailure(statement, _describe_error(end, limits), error))
     return failures

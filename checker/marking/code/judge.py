@@ -14,7 +14,7 @@ from checker.marking.code.reference import Reference
 from checker.marking.code.sources import CodeAnswer
 from checker.marking.marks import Mark, Status
 from checker.sandbox.job import Error, Limits, Raised
-from checker.sandbox.supervise import Outcome, Stopped, run
+from checker.sandbox.supervise import Execution, Stopped, run
 
 _FLAWED_SHARE = 2 / 3  # for the right formula that overflows, clips or changes its inputs
 _SHRINK_ROUNDS = 8
@@ -32,16 +32,16 @@ class Judge:
     def mark(self) -> Mark | None:
         """None if the name turns out to be no function."""
         cases = self.reference.cases
-        outcome = self._run(cases)
-        if not outcome.results:
-            return self._unloaded(outcome, {self.reference.part.function})
-        versions = [pair_up(cases, outcome.results, values) for values in self.reference.expected]
+        execution = self._run(cases)
+        if not execution.results:
+            return self._unloaded(execution, {self.reference.part.function})
+        versions = [pair_up(cases, execution.results, values) for values in self.reference.expected]
         version = closest_version(versions)
         trials = versions[version]
 
         def smallest(shows: Callable[[Trial], bool]) -> Trial | None:
             trial = next(filter(shows, trials), None)
-            can_shrink = self.shrink and outcome.seconds < _SHRINK_SECONDS
+            can_shrink = self.shrink and execution.seconds < _SHRINK_SECONDS
             return self._shrunk(trial, version, shows) if trial and can_shrink else trial
 
         changing = next((trial for trial in trials if trial.changed), None)
@@ -49,7 +49,7 @@ class Judge:
             [Finding("code_changes_inputs", {"arguments": ", ".join(changing.changed)})] if changing else []
         )
         if wrong := smallest(lambda trial: trial.case.is_mild and not trial.is_near):
-            return self._wrong(wrong, trials, outcome, changes)
+            return self._wrong(wrong, trials, execution, changes)
         if flawed := smallest(lambda trial: not trial.is_right):
             finding, hints = self._flaw(flawed)
             return self._mark("partial", finding, feedback.show_trial(self.answer, flawed), changes, hints)
@@ -59,25 +59,25 @@ class Judge:
             return self._mark("partial", changes[0], shown, hints=[Finding("code_in_place")])
         return self._mark("correct", Finding("code_correct", {"cases": str(len(cases))}))
 
-    def _run(self, cases: Sequence[Case]) -> Outcome:
+    def _run(self, cases: Sequence[Case]) -> Execution:
         return run(self.answer.program, [tuple(case.arguments.values()) for case in cases], self.limits)
 
-    def _wrong(self, trial: Trial, trials: list[Trial], outcome: Outcome, changes: list[Finding]) -> Mark:
+    def _wrong(self, trial: Trial, trials: list[Trial], execution: Execution, changes: list[Finding]) -> Mark:
         error = trial.result.error if isinstance(trial.result, Raised) else None
-        if cause := self._unloaded(outcome, _not_found(error)):
+        if cause := self._unloaded(execution, _not_found(error)):
             return cause
         finding = feedback.describe(trial, self.limits)
         details = changes + [
             Finding("code_line_skipped", {"file": each.statement.place, "line": str(each.statement.line)})
-            for each in feedback.load_failures(self.answer, outcome, self.limits)[:_SHOWN_FAILURES]
+            for each in feedback.load_failures(self.answer, execution, self.limits)[:_SHOWN_FAILURES]
         ]
         shown = feedback.show_trial(self.answer, trial)
         return self._mark("incorrect", finding, shown, details, name_mistakes(self.reference, trials))
 
-    def _unloaded(self, outcome: Outcome, names: set[str]) -> Mark | None:
+    def _unloaded(self, execution: Execution, names: set[str]) -> Mark | None:
         """Blames the statement that should have defined one of the names, or the one that it lacked."""
         blamed = None
-        for failure in reversed(feedback.load_failures(self.answer, outcome, self.limits)):
+        for failure in reversed(feedback.load_failures(self.answer, execution, self.limits)):
             if any(map(failure.statement.binds, names)):
                 blamed, names = failure, _not_found(failure.error)
         if blamed is None:
@@ -105,11 +105,11 @@ class Judge:
                 expected = self.reference.right_values(cases)[version]
             except FindingError:  # the reference need only work on the cases that decide the mark
                 break
-            outcome = self._run(cases) if cases else Outcome()
-            failing = filter(shows, pair_up(cases, outcome.results, expected))
+            execution = self._run(cases) if cases else Execution()
+            failing = filter(shows, pair_up(cases, execution.results, expected))
             alike = next((t for t in failing if feedback.describe(t, self.limits).code == failure), None)
             trial = alike or trial
-            if alike is None or outcome.seconds > _SHRINK_SECONDS:
+            if alike is None or execution.seconds > _SHRINK_SECONDS:
                 break
         return trial
 

@@ -14,7 +14,7 @@ from checker.marking.written.pieces import cancels
 from checker.marking.written.routes import find_route
 from checker.marking.written.setting import Setting, setting_of
 from checker.marking.written.value_names import spellings
-from checker.marking.written.work import Learnt, Reading, Work
+from checker.marking.written.work import Learnt, Variant, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart, NumberPart, each
 from checker.reading.passage import Passage
 from checker.reading.printing import latex
@@ -31,7 +31,7 @@ def bare_jump(exercise: "Exercise", part_id: str, solution: Answer) -> Answer | 
     part = exercise.parts[part_id]
     if not isinstance(part, DerivationPart):
         return None
-    work = Work(setting_for(exercise, part), solution, part.start, Learnt(), Reading())
+    work = Work(setting_for(exercise, part), solution, part.start, Learnt(), Variant())
     last = find_route(part, work, Learnt()).last
     if last is None:
         return None

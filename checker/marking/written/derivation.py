@@ -6,8 +6,8 @@ from itertools import zip_longest
 from checker.deciding.trying.outcome import Outcome
 from checker.findings import Finding
 from checker.marking.marks import Mark
+from checker.marking.written.awards import earned, in_doubt, step_in_doubt
 from checker.marking.written.mistakes import named_mistakes
-from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
 from checker.marking.written.pieces import Key, pieces
 from checker.marking.written.probe import Probe, up_to_factor
 from checker.marking.written.routes import Route, find_route
@@ -75,7 +75,7 @@ def _working_once_mended(part: DerivationPart, work: Work, learnt: Learnt) -> Wo
     step = next((step for step in work.steps(prove=False) if step.fix is not None), None)
     if step is None:
         return "none"
-    again = Work(work.setting, mended(work.answer, step), part.start, learnt, work.reading)
+    again = Work(work.setting, mended(work.answer, step), part.start, learnt, work.variant)
     return working_of(part, again, find_route(part, again, learnt))
 
 

@@ -8,9 +8,9 @@ from checker.deciding.judging.statements import Given
 from checker.deciding.trying.outcome import unsure
 from checker.findings import Finding
 from checker.marking.marks import Mark
+from checker.marking.written.awards import earned, in_doubt, step_in_doubt
 from checker.marking.written.form import flaw, size
 from checker.marking.written.mistakes import named_mistakes
-from checker.marking.written.outcomes import earned, in_doubt, step_in_doubt
 from checker.marking.written.probe import Probe
 from checker.marking.written.work import EQUALS, Line, Work
 from checker.marking.written_parts import FormulaPart

@@ -13,9 +13,9 @@ from checker.findings import Finding, Step
 from checker.marking.answer import Answer
 from checker.marking.marks import Mark
 from checker.marking.written.amounts import DECIMALS, Agreement, states
+from checker.marking.written.awards import earned, in_doubt
 from checker.marking.written.ledger import Ledger
 from checker.marking.written.mistakes import explained
-from checker.marking.written.outcomes import earned, in_doubt
 from checker.marking.written.setting import Setting
 from checker.marking.written.stated_values import Stated, stated_values
 from checker.marking.written.value_names import distance, spellings

@@ -10,16 +10,16 @@ from checker.findings import Finding, FindingError
 from checker.marking.answer import Answer
 from checker.marking.answer_search import is_blank
 from checker.marking.marks import Mark
+from checker.marking.written.awards import in_doubt
 from checker.marking.written.derivation import mark_derivation
 from checker.marking.written.form import OPERATIONS
 from checker.marking.written.formula import mark_formula
 from checker.marking.written.ledger import Ledger
 from checker.marking.written.numbers import mark_numbers
-from checker.marking.written.outcomes import in_doubt
 from checker.marking.written.probe import Probe
-from checker.marking.written.readings import other_readings
 from checker.marking.written.setting import Setting, setting_of
-from checker.marking.written.work import Learnt, Reading, Work
+from checker.marking.written.variants import other_variants
+from checker.marking.written.work import Learnt, Variant, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart, NumberPart, WrittenPart
 
 if TYPE_CHECKING:
@@ -70,16 +70,16 @@ def setting_for(exercise: "Exercise", part: WrittenPart) -> Setting:
 def _mark_symbolic(
     part: FormulaPart | DerivationPart, setting: Setting, answer: Answer, learnt: Learnt, prove: bool
 ) -> tuple[Mark, Learnt]:
-    def attempt(reading: Reading) -> tuple[Work, Mark, Probe | None]:
+    def attempt(variant: Variant) -> tuple[Work, Mark, Probe | None]:
         if isinstance(part, FormulaPart):
-            work = Work(setting, answer, part.target, learnt, reading)
+            work = Work(setting, answer, part.target, learnt, variant)
             return work, *mark_formula(part, work)
-        work = Work(setting, answer, part.start, learnt, reading)
+        work = Work(setting, answer, part.start, learnt, variant)
         return work, *mark_derivation(part, work, learnt)
 
-    work, mark, result = best = attempt(Reading())
+    work, mark, result = best = attempt(Variant())
     if mark.status != "correct":
-        others = map(attempt, other_readings(work, part, learnt))
+        others = map(attempt, other_variants(work, part, learnt))
         work, mark, result = max((best, *others), key=lambda found: found[1].points)
     mark.steps = work.steps(prove)
     return mark, Learnt(work.meanings, (*learnt.results, *([result.tree] if result else [])))

@@ -43,7 +43,7 @@ class Learnt:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Variant:
     """A way to take an answer."""
 
     respell: Callable[[list[Chain]], Iterable[Chain]] | None = None
@@ -119,13 +119,13 @@ class Work:
     """`subject` is the LaTeX of the target or start, which an answer that begins with `=` leaves out."""
 
     def __init__(
-        self, setting: Setting, answer: Answer, subject: str, learnt: Learnt, reading: Reading
+        self, setting: Setting, answer: Answer, subject: str, learnt: Learnt, variant: Variant
     ) -> None:
-        self.setting, self.answer, self.reading = setting, answer, reading
+        self.setting, self.answer, self.variant = setting, answer, variant
         self.subject = setting.read(subject)
         chains = [_without_label(chain) for chain in read_chains(answer.passages)]
-        if reading.respell:
-            chains = list(reading.respell(chains))
+        if variant.respell:
+            chains = list(variant.respell(chains))
         if chains and not chains[0].rows[0].tokens and not chains[0].rows[-1].problem:
             chains[0].rows[0] = read_chains([Passage(f"$${subject}$$")])[0].rows[0]
         if not any(chain.rows[1:] for chain in chains):
@@ -147,7 +147,7 @@ class Work:
         self._strict = self.scope.copy()
         own = [meaning for meaning in self.meanings if not meaning.choice]
         own = [meaning for meaning in own if not _restates(setting, scope, meaning)]
-        if reading.works_out_names:
+        if variant.works_out_names:
             results = self.worked_out_names()
             own = [replace(one, bodies=results.get(one.pattern, one.bodies)) for one in own]
         restore(self.scope, own)

@@ -16,7 +16,7 @@ from checker.marking.written.respelling import (
     unmarked,
 )
 from checker.marking.written.routes import find_route
-from checker.marking.written.work import Learnt, Reading, Work
+from checker.marking.written.work import Learnt, Variant, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart
 from checker.reading.chains import Chain
 from checker.reading.cues import recognises
@@ -26,9 +26,9 @@ from checker.reading.tree import Node, ref
 _MOST_LETTERS = 2  # each costs a marking
 
 
-def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learnt) -> Iterator[Reading]:
+def other_variants(work: Work, part: FormulaPart | DerivationPart, learnt: Learnt) -> Iterator[Variant]:
     if work.worked_out_names():
-        yield Reading(works_out_names=True)
+        yield Variant(works_out_names=True)
     for spellings in _own_letters(work, part.any_letter) if part.any_letter else ():
         yield _each_chain(partial(replaced, spellings=spellings))
     if isinstance(part, FormulaPart):
@@ -39,13 +39,13 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
         and work.lines
         and recognises(work.lines[-1].chain.formula.after)
     ):
-        yield Reading(partial(closed_by, goal=part.goal))
+        yield Variant(partial(closed_by, goal=part.goal))
     if marked := _marked_arguments(work):
         yield _each_chain(partial(unmarked, marked=marked))
     if not find_route(part, work, learnt).rows and (pair := _other_letter(work)):
-        yield Reading(lambda chains: (swapped(chain, *pair) for chain in chains))
+        yield Variant(lambda chains: (swapped(chain, *pair) for chain in chains))
     if work.subject.op == "rel" and (constants := new_constants(work)):
-        yield Reading(lambda chains: with_constants_solved(chains, constants))
+        yield Variant(lambda chains: with_constants_solved(chains, constants))
     if work.subject.op == "derivative" and any(is_differential(line.chain) for line in work.lines):
         used = {token.text for line in work.lines for row in line.chain.rows for token in row.tokens}
         for letter in sorted(set("uv") - used - work.setting.letters)[-1:]:
@@ -53,11 +53,11 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
     allowed = map(work.setting.read, part.using or ())
     indices = {one.text: one.subs[0].text for one in allowed if one.subs and one.subs[0].text in "ijkn"}
     if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.links):
-        yield Reading(lambda chains: (indexed(chain, indices) for chain in chains))
+        yield Variant(lambda chains: (indexed(chain, indices) for chain in chains))
 
 
-def _each_chain(respell: Callable[[Chain], Chain]) -> Reading:
-    return Reading(partial(map, respell))
+def _each_chain(respell: Callable[[Chain], Chain]) -> Variant:
+    return Variant(partial(map, respell))
 
 
 def _own_letters(work: Work, symbol: str) -> Iterator[dict[str, str]]:
