@@ -31,23 +31,23 @@ def in_a_world(part_id, seed):
     exercise, part = PARTS[part_id]
     setting = setting_for(exercise, part)
     probe = setting.probe(setting.read(part.target if isinstance(part, FormulaPart) else part.start))
-    world = World(probe.layout, seed, "plain", Budget())
+    world = World(probe._layout, seed, "plain", Budget())
 
     def array(axes, entry):
         ranges = [world.range_of(axis) for axis in axes]
         return np.reshape([float(arb(entry(at))) for at in product(*ranges)], [len(one) for one in ranges])
 
     def entry(at):
-        term = probe.tensor.at(*map(num, at))
+        term = probe._tensor.at(*map(num, at))
         return evaluate(term, world, dict.fromkeys(term.free, 1))
 
-    first = probe.tensor.at(*[num(1)] * probe.tensor.rank)
+    first = probe._tensor.at(*[num(1)] * probe._tensor.rank)
     with ctx.workprec(128):
         tables = {
             re.findall("[A-Za-z]+", table.name)[0]: array(table.axes, lambda at, t=table: world.value(t, at))
             for table in {cell.data for cell in first.walk() if cell.op == "cell"}
         }
-        return array(probe.tensor.axes, entry), tables
+        return array(probe._tensor.axes, entry), tables
 
 
 def slope(function, at, step=1e-4):

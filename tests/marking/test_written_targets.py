@@ -24,16 +24,18 @@ class Target:
         part = exercise.parts[part_id]
         setting = setting_for(exercise, part)
         self.probe = setting.probe(setting.read(getattr(part, key or "target")))
-        self.world = World(self.probe.layout, seed, "plain", Budget())
+        self.world = World(self.probe._layout, seed, "plain", Budget())
 
     def table(self, start):
         [table] = [
-            table for table in self.probe.reading.touched if re.split(r"\^|_\{|\(", table.name)[0] == start
+            table
+            for table in self.probe._interpreter.touched
+            if re.split(r"\^|_\{|\(", table.name)[0] == start
         ]
         return self._array(table.axes, lambda at: self.world.value(table, at))
 
     def value(self, **indices):
-        tensor = self.probe.tensor
+        tensor = self.probe._tensor
         return self._array(tensor.axes, lambda at: evaluate(tensor.at(*map(num, at)), self.world, indices))
 
     def _array(self, axes, entry):
@@ -82,7 +84,7 @@ def test_the_dual_and_its_gradient(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_lagrangian_at_the_model_is_the_dual(seed):
     target = Target("4a", seed)
-    [free] = [table for table in target.probe.reading.touched if table.name.startswith("P(")]
+    [free] = [table for table in target.probe._interpreter.touched if table.name.startswith("P(")]
     w, F, joint = maxent_arguments(target)
     model = maxent.conditional(w, F)
     target.world = target.world.with_moved(

@@ -1,18 +1,10 @@
 """Numbers as they are written, and whether they are a right way to write a value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite
 from typing import Literal
 
-from flint import arb, ctx
-
-from checker.deciding.meaning.interpret import Interpreter
-from checker.deciding.meaning.scope import Scope
-from checker.deciding.values.evaluate import evaluate
-from checker.deciding.values.tensors import scalar
-from checker.deciding.values.terms import Term
-from checker.findings import FindingError
+from checker.deciding.exercise import Setting
 from checker.reading.tree import Node
 
 Agreement = Literal["yes", "roughly", "in part", "no"]
@@ -37,43 +29,14 @@ class Amount:
         return abs(self.value - value) <= self.spread + _EXACT
 
 
-def term_of(scope: Scope, tree: Node, variables: Sequence[str] = (), rounding: bool = False) -> Term | None:
-    """A tree as plain arithmetic in some variables; None if anything else in it is unknown."""
-    reading = Interpreter(scope, scope.topics[0], {}, [tree])
-    reading.rounding = rounding
-    scope.budget.refill()
-    try:
-        term = reading.value(tree, {name: scalar(Term("var", name)) for name in variables}).term
-    except (FindingError, RecursionError):
-        return None
-    is_either = any(node.op == "neg" and node.text for node in tree.walk())
-    return None if term.tables or is_either or not term.free <= set(variables) else term
-
-
-def ball_of(scope: Scope, term: Term, variables: Mapping[str, float]) -> tuple[float, float] | None:
-    scope.budget.refill()
-    try:
-        with ctx.workprec(128):
-            ball = arb(
-                evaluate(
-                    term, scope.world((), 0, "plain"), {name: arb(value) for name, value in variables.items()}
-                )
-            )
-    except FindingError:
-        return None
-    return (float(ball), float(ball.rad())) if isfinite(float(ball)) and ball.is_finite() else None
-
-
-def amount_of(scope: Scope, tree: Node) -> Amount | None:
-    term = term_of(scope, tree)
-    if term is None or (exact := ball_of(scope, term, {})) is None:
+def amount_of(setting: Setting, tree: Node) -> Amount | None:
+    if (value := setting.number(tree)) is None:
         return None
     digits = tree.bare.args[0].bare if tree.bare.op == "neg" else tree.bare
     if digits.op != "num":
-        rounded = ball_of(scope, term_of(scope, tree, rounding=True) or term, {})
-        return Amount(exact[0], rounded[1] if rounded else 0)
+        return Amount(value, setting.spread(tree))
     places = len(digits.text.partition(".")[2])
-    return Amount(exact[0], 0.5 * 10**-places if places else 0, is_decimal=True)
+    return Amount(value, 0.5 * 10**-places if places else 0, is_decimal=True)
 
 
 def states(amounts: Sequence[Amount], value: float) -> Agreement:

@@ -4,10 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from operator import add, sub
 
-from checker.deciding.judging.statements import Given
+from checker.deciding.exercise import Probe, rounded
 from checker.marking.written.form import operation
-from checker.marking.written.pieces import Key, has_derivative, is_written_alike, pieces, summands
-from checker.marking.written.probe import Probe, rounded, up_to_factor
+from checker.marking.written.pieces import (
+    Key,
+    has_derivative,
+    ingredient_keys,
+    is_written_alike,
+    pieces,
+    summands,
+    up_to_factor,
+)
 from checker.marking.written.respelling import is_differential
 from checker.marking.written.routes import Route
 from checker.marking.written.waypoints import Working, working_in
@@ -27,7 +34,7 @@ def working_beside(
         return "none", "none"
     main = [*route.starts, *route.rows]
     written = {piece.key for row in main for piece in pieces(row)}
-    implied = written | {up_to_factor(values) for row in main for values in row.ingredients()}
+    implied = written | {key for row in main for key in ingredient_keys(row)}
     if differentiates:
         implied |= {piece.key for row in function_rows(work, start) for piece in pieces(row)}
     # A calculation of the task's own kind may be on what the rows only imply, as g′ is on the way to g″.
@@ -36,7 +43,7 @@ def working_beside(
     used = [
         *_feeding(asides, written),
         *_feeding(akin, implied),
-        *(line for line in slopes if line.links[1:]),
+        *(line for line in slopes if line.steps[1:]),
         *(_term_by_term(asides, route.last) if differentiates and route.last else ()),
         *(line for line in asides if differentiates and _is_along_a_line(work, line, start)),
         *(line for line in asides if differentiates and _is_projection(line, start)),
@@ -79,16 +86,16 @@ def function_rows(work: Work, start: Probe) -> list[Probe]:
 
 def inner_values(start: Probe) -> set[Key]:
     """The inner functions of what the start differentiates. A logarithm is a term of a loss, not one."""
-    outer = [node for node, _, _ in start.reading.read.values() if operation(node) == "log"]
+    outer = [node for node in start.ingredients() if operation(node) == "log"]
     keys = {up_to_factor(start.values_at(node) or ()) for node in (*outer, _function(start.tree))}
-    return set(map(up_to_factor, start.ingredients())) - keys
+    return ingredient_keys(start) - keys
 
 
 def _is_quoted(line: Line, start: Probe) -> bool:
     """Whether it only states a logarithm, an inner derivative, or the result in another arrangement."""
     head = line.read_rows[0]
     if operation(head.tree) == "log":
-        return head.tree.args[0].bare.op == "ref" or not line.links[1:]
+        return head.tree.args[0].bare.op == "ref" or not line.steps[1:]
     if operation(head.tree) != "derivative":
         return False
     is_circular = start.tree.op == "derivative" and not _has_explicit_side(line, start)
@@ -199,7 +206,7 @@ def _rows(lines: Sequence[Line]) -> list[Probe]:
 def _is_calculation(line: Line, must_differentiate: bool) -> bool:
     """Definitions and restated facts are none, nor is mere algebra where the task is to differentiate."""
     rows = line.read_rows
-    if line.is_doubtful or line.is_remark or all(isinstance(link.result, Given) for link in line.links):
+    if line.is_doubtful or line.is_remark or set(line.verdicts) <= {"given"}:
         return False
     if all(is_written_alike(rows[0], row) for row in rows[1:]):
         return False

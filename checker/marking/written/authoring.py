@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from checker.deciding.exercise import Setting, setting_of
 from checker.findings import FindingError
 from checker.marking.answer import Answer
 from checker.marking.course import EXERCISE_FILE
@@ -12,7 +13,6 @@ from checker.marking.written.ledger import Ledger, compute
 from checker.marking.written.parts import setting_for
 from checker.marking.written.pieces import cancels
 from checker.marking.written.routes import find_route
-from checker.marking.written.setting import Setting, setting_of
 from checker.marking.written.value_names import spellings
 from checker.marking.written.work import Learnt, Variant, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart, NumberPart, each
@@ -35,8 +35,10 @@ def bare_jump(exercise: "Exercise", part_id: str, solution: Answer) -> Answer | 
     last = find_route(part, work, Learnt()).last
     if last is None:
         return None
-    names = [meaning for meaning in work.meanings if not meaning.choice and meaning.bodies[0] in last.walk()]
-    rows = [f"{latex(meaning.pattern)} = {latex(meaning.bodies[0])}" for meaning in names]
+    names = [
+        one for one in work.judged.definitions if not one.is_wrong_result and one.bodies[0] in last.walk()
+    ]
+    rows = [f"{latex(one.name)} = {latex(one.bodies[0])}" for one in names]
     if work.subject.op == "rel":
         rows += [
             part.start,
@@ -144,5 +146,5 @@ def _symbol(setting: Setting, symbol: str) -> None:
 
 def _evaluate(setting: Setting, tree: Node) -> None:
     probe = setting.probe(tree)
-    if probe.values is None or any(doubt.code == "function_unknown" for doubt in probe.reading.doubts):
+    if probe.values is None or probe.has_unknown_function:
         raise FindingError("course_no_value", latex=latex(tree))

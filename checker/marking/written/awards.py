@@ -27,7 +27,6 @@ def in_doubt(part: WrittenPart, why: Finding, hints: Sequence[Finding] = ()) -> 
 
 def step_in_doubt(part: WrittenPart, line: Line, hints: Sequence[Finding] = ()) -> Mark:
     """Points at the first step of a chain that was not read or decided."""
-    pairs = zip(line.links, line.verdicts, strict=True)
-    row = next((link.row for link, verdict in pairs if verdict in DOUBTS), line.chain.rows[-1])
+    row = next((step.row for step in line.steps if step.verdict in DOUBTS), line.chain.rows[-1])
     number, _ = row.formula.passage.position(row.tokens[0].start if row.tokens else row.formula.start)
     return in_doubt(part, Finding("step_in_doubt", {"line": str(number)}), hints)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from checker.deciding.trying.outcome import Outcome
 from checker.marking.written.work import Work
 from checker.reading.chains import Chain, Row
 from checker.reading.nesting import depths
@@ -16,9 +15,9 @@ def new_constants(work: Work) -> dict[int, str]:
     """Each symbol that left an equation undecided, by the number of the chain that brings it in."""
     first: dict[str, int] = {}
     for number, line in enumerate(work.lines):
-        result = line.links[0].result if len(line.links) == 1 and line.signs == ["="] else None
-        if isinstance(result, Outcome) and result.finding and result.finding.code == "symbol_new":
-            first.setdefault(result.finding.values["name"].partition("_")[0].partition("(")[0], number)
+        reason = line.steps[0].reason if line.signs == ["="] else None
+        if reason and reason.code == "symbol_new":
+            first.setdefault(reason.values["name"].partition("_")[0].partition("(")[0], number)
     return {number: name for name, number in first.items()}
 
 

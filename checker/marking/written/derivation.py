@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from checker.deciding.trying.outcome import Outcome
+from checker.deciding.exercise import Probe
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.awards import earned, in_doubt, step_in_doubt
 from checker.marking.written.mistakes import named_mistakes
-from checker.marking.written.pieces import Key, pieces
-from checker.marking.written.probe import Probe, up_to_factor
+from checker.marking.written.pieces import Key, pieces, up_to_factor
 from checker.marking.written.routes import Route, find_route
 from checker.marking.written.waypoints import Working
 from checker.marking.written.work import Learnt, Line, Work, mended
@@ -32,13 +31,13 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
         and not (route.shortfall or slips or doubtful or work.is_confirmed(route.value, line, route.last))
     ):
         # No step is wrong, but one may rest on something that the student assumed.
-        claim, outcome = work.compare(route.value, route.last)
-        if outcome.kind == "unsure":
+        comparison = work.judged.compare(route.value, route.last)
+        if comparison == "unsure":
             return in_doubt(part, Finding("result_in_doubt")), None
-        if outcome.kind == "fails" and _is_carried(route):
+        if comparison == "fails" and _is_carried(route):
             return in_doubt(part, Finding("rests_on_slip")), None
-        if outcome.kind == "fails":
-            work.show(line, route.last, claim, outcome)
+        if comparison == "fails":
+            work.judged.show(line.number, line.rows.index(route.last), route.value, route.last)
             slips = 1
     working = working_of(part, work, route)
     if slips == 1 and working != "shown":
@@ -49,7 +48,7 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
         doubtful = [line for line in work.lines if line.is_doubtful]
     if doubtful and slips * _SLIP < 1:
         return step_in_doubt(part, doubtful[0], hints), None
-    if working != "shown" and not slips and not route.rows and any(line.links[2:] for line in work.lines):
+    if working != "shown" and not slips and not route.rows and any(line.steps[2:] for line in work.lines):
         return in_doubt(part, Finding("start_absent"), hints), None  # perhaps in other letters
     if working == "shown" and not slips and (stray := _out_of_sequence(work, route)):
         number, _ = stray.chain.formula.passage.position(stray.chain.formula.start)
@@ -64,7 +63,7 @@ def mark_derivation(part: DerivationPart, work: Work, learnt: Learnt) -> tuple[M
 def _out_of_sequence(work: Work, route: Route) -> Line | None:
     """Among displays that only words join, one that does not equal those before and after it."""
     for three in zip(work.lines, work.lines[1:], work.lines[2:], strict=False):
-        are_lone = all(line.is_displayed and not line.links for line in three)
+        are_lone = all(line.is_displayed and not line.steps for line in three)
         if are_lone and [line in route.lines for line in three] == [True, False, True]:
             return three[1]
     return None
@@ -72,7 +71,7 @@ def _out_of_sequence(work: Work, route: Route) -> Line | None:
 
 def _working_once_mended(part: DerivationPart, work: Work, learnt: Learnt) -> Working:
     """A slip may have spoilt the very piece that was a waypoint."""
-    step = next((step for step in work.steps(prove=False) if step.fix is not None), None)
+    step = next((step for step in work.judged.report(prove=False) if step.fix is not None), None)
     if step is None:
         return "none"
     again = Work(work.setting, mended(work.answer, step), part.start, learnt, work.variant)
@@ -99,7 +98,7 @@ def _excuse_remarks(work: Work, route: Route) -> None:
     def is_threshold(line: Line) -> bool:
         """The start may be positive or 0 in some case, but it cannot be another formula."""
         return (
-            len(line.links) == 1
+            len(line.steps) == 1
             and route.last not in line.rows
             and any(row.is_constant for row in line.read_rows)
         )
@@ -114,9 +113,9 @@ def _excuse_remarks(work: Work, route: Route) -> None:
 def _is_carried(route: Route) -> bool:
     """Whether its rows build on a wrong result from elsewhere."""
     return any(
-        isinstance(link.result, Outcome) and link.result.carried and row and not row.is_constant
+        step.is_carried and row and not row.is_constant
         for line in route.lines
-        for link, row in zip(line.links, line.rows[1:], strict=False)
+        for step, row in zip(line.steps, line.rows[1:], strict=False)
     )
 
 
@@ -128,8 +127,7 @@ def _slips(lines: Sequence[Line]) -> int:
     for line in lines:
         places = [place for place, verdict in enumerate(line.verdicts) if verdict == "wrong"]
         for place in places:
-            row, result = line.rows[place + 1], line.links[place].result
-            finding = result.finding if isinstance(result, Outcome) else None
+            row, finding = line.rows[place + 1], line.steps[place].reason
             is_taken_up = (
                 place == places[0] and row and any(piece.key in wrong_results for piece in pieces(row))
             )

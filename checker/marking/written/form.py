@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from checker.deciding.meaning.patterns import as_reference, is_label
+from checker.deciding.exercise import Probe, Setting, as_reference, is_label, rounded
 from checker.findings import Finding
-from checker.marking.written.probe import Probe, rounded
-from checker.marking.written.setting import Setting
-from checker.marking.written.signs import is_plainly
 from checker.marking.written_parts import SymbolicPart
 from checker.reading.printing import latex
 from checker.reading.tree import Node, bound_names, ref
@@ -50,7 +47,7 @@ def flaw(setting: Setting, part: SymbolicPart, row: Probe) -> Finding | None:
             return Finding("form_has_symbol", {"symbol": latex(symbol.with_slots(inputs=(), given=()))})
     if part.max_size and size(row) > part.max_size:
         return Finding("form_too_long")
-    if part.plainly and not is_plainly(row, part.plainly):
+    if part.plainly and not row.is_plainly(part.plainly):
         return Finding("form_sign_not_plain", {"sign": _PLAIN_SIGNS[part.plainly]})
     return None
 
@@ -66,7 +63,7 @@ def _other_names(setting: Setting, row: Probe, allowed: Sequence[Node]) -> Itera
 def symbols(row: Probe, nodes: Sequence[Node]) -> list[Node]:
     """The names in a row, other than indices, constants and the student's own."""
     indices = {letter for node in nodes if node.op == "big" for letter in bound_names(node)}
-    indices |= row.reading.indices | row.reading.topic.variables.keys()
+    indices |= row.bound_letters
     labels = {
         id(label)
         for node in nodes
@@ -89,7 +86,7 @@ def _labels(argument: Node) -> tuple[Node, ...]:
 
 def _is_among(row: Probe, symbol: Node, listed: Sequence[Node], leniently: bool = False) -> bool:
     """Indices do not tell symbols apart. Other subscripts do, as in P_w and w_0, if the list has them."""
-    spelt = {written: usual for usual, written in row.reading.spelt.items()}
+    spelt = {written: usual for usual, written in row.spelt.items()}
     name, tags = spelt.get(symbol.text, symbol.text).rstrip("'"), _tags(symbol)
     if name == "p" and all(entry.text != "p" for entry in listed):  # a distribution goes by either letter
         name = "P"

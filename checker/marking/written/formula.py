@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from checker.deciding.judging.statements import Given
-from checker.deciding.trying.outcome import unsure
+from checker.deciding.exercise import EQUALS, Probe
 from checker.findings import Finding
 from checker.marking.marks import Mark
 from checker.marking.written.awards import earned, in_doubt, step_in_doubt
 from checker.marking.written.form import flaw, size
 from checker.marking.written.mistakes import named_mistakes
-from checker.marking.written.probe import Probe
-from checker.marking.written.work import EQUALS, Line, Work
+from checker.marking.written.work import Line, Work
 from checker.marking.written_parts import FormulaPart
 
 _LEAST_SIZE = 3  # anything shorter that stands alone is a symbol mentioned in a sentence
@@ -38,7 +36,7 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
     offers = [offer for line in work.lines if (offer := _offer(part, work, line))]
     unread = [line for line in work.lines if None in line.rows]
     if unread and all(_only_defines(work, offer) for offer in offers):
-        work.show_unread(unread[-1])
+        work.judged.show_unread(unread[-1].number)
         return step_in_doubt(part, unread[-1]), None
     if not offers:
         return earned(part, 0, Finding("formula_absent")), None
@@ -48,24 +46,24 @@ def mark_formula(part: FormulaPart, work: Work) -> tuple[Mark, Probe | None]:
             work.excuse(line)
     if not offer.flaw and offers == [offer] and work.is_confirmed(work.subject, offer.line, offer.row):
         return earned(part, 1, Finding("formula_right")), offer.row
-    claim, outcome = work.compare(work.subject, offer.row)
-    if outcome.kind == "fails" and (foreign := _foreign_symbol(work, offer)):
-        outcome = unsure("symbol_unknown", name=foreign)
-    if not offer.line.links or (outcome.kind != "holds" and "wrong" not in offer.line.verdicts):
-        work.show(offer.line, offer.row, claim, outcome)
-    is_right = outcome.kind == "holds" and not offer.flaw
+    comparison, doubt = work.judged.compare(work.subject, offer.row), None
+    if comparison == "fails" and (foreign := _foreign_symbol(work, offer)):
+        comparison, doubt = "unsure", Finding("symbol_unknown", {"name": foreign})
+    if not offer.line.steps or (comparison != "holds" and "wrong" not in offer.line.verdicts):
+        work.judged.show(offer.line.number, offer.line.rows.index(offer.row), work.subject, offer.row, doubt)
+    is_right = comparison == "holds" and not offer.flaw
     if any(_is_right(work, other) != is_right for other in _rivals(offer, offers, is_right)):
         return in_doubt(part, Finding("formulas_differ")), None
     if is_right:
         return earned(part, 1, Finding("formula_right")), offer.row
     rest = work.lines[work.lines.index(offer.line) :]
-    if later := [line for line in rest if line in unread and (line.links or line.is_displayed)]:
-        work.show_unread(later[-1])
+    if later := [line for line in rest if line in unread and (line.steps or line.is_displayed)]:
+        work.judged.show_unread(later[-1].number)
         return step_in_doubt(part, later[-1]), None
-    if outcome.kind == "holds" and offer.flaw:
+    if comparison == "holds" and offer.flaw:
         return earned(part, 0, offer.flaw), None
     hints = named_mistakes(work, part, offer.row)
-    if outcome.kind == "unsure" and not hints:
+    if comparison == "unsure" and not hints:
         return step_in_doubt(part, offer.line), None
     return earned(part, 0, Finding("formula_wrong"), hints), None
 
@@ -94,30 +92,30 @@ def _offer(part: FormulaPart, work: Work, line: Line) -> _Offer | None:
 
 
 def _is_aside(work: Work, line: Line) -> bool:
-    if not line.links:  # a fragment in the words around a display
+    if not line.steps:  # a fragment in the words around a display
         return line.is_in_sentence and any(other.is_displayed for other in work.lines)
     if not line.rows[0]:
         return False
-    if line.chain.cue == "where" or not isinstance(line.links[0].result, Given):
+    if line.chain.cue == "where" or line.verdicts[0] != "given":
         return line.verdicts[0] in ("right", "given")
-    others = [trees.usual for other in work.lines if other is not line for trees in other.trees if trees]
+    others = [row.tree for other in work.lines if other is not line for row in other.read_rows]
     return any(line.rows[0].tree.text in tree.names() for tree in others)
 
 
 def _only_defines(work: Work, offer: _Offer) -> bool:
     """Whether it gives a name to something other than the target."""
-    is_definition = [link.result for link in offer.line.links[:1]] == [Given("definition")]
+    is_definition = [(step.verdict, step.code) for step in offer.line.steps[:1]] == [("given", "definition")]
     return is_definition and offer.row.key != work.setting.probe(work.subject).key
 
 
 def _foreign_symbol(work: Work, offer: _Offer) -> str | None:
     """One that neither the statement nor the student defines. It may stand for something right."""
-    names = offer.row.reading.own.values() if offer.flaw else ()
+    names = offer.row.free_symbols if offer.flaw else ()
     return next((name for name in names if name not in work.setting.letters), None)
 
 
 def _is_right(work: Work, offer: _Offer) -> bool:
-    return not offer.flaw and work.compare(work.subject, offer.row)[1].kind == "holds"
+    return not offer.flaw and work.judged.compare(work.subject, offer.row) == "holds"
 
 
 def _rivals(offer: _Offer, offers: Sequence[_Offer], is_right: bool) -> list[_Offer]:

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, product
 
-from checker.deciding.values.terms import Term
+from checker.deciding.exercise import Setting
 from checker.findings import FindingError
-from checker.marking.written.amounts import ball_of, term_of
-from checker.marking.written.setting import Setting
 from checker.marking.written_parts import Formulas, each
 from checker.reading.tree import Node, ref
 
@@ -36,8 +34,7 @@ class Ledger:
     def followed(self, setting: Setting, formulas: Formulas) -> Iterator[float]:
         """What the formulas give from any mixture of the student's values and the true ones."""
         for latex, way in product(each(formulas), self.ways):
-            term = _formula(setting, latex, tuple(way))
-            names = sorted(term.free) if term else []
+            names = sorted(_formula(setting, latex, tuple(way)).names() & way.keys())
             mixtures = product(*([*self.own.get(name, ()), way[name]] for name in names))
             for mixture in islice(mixtures, _MOST_MIXTURES):
                 value = compute(setting, latex, way | dict(zip(names, mixture, strict=True)))
@@ -46,13 +43,11 @@ class Ledger:
 
 
 def compute(setting: Setting, latex: str, values: Mapping[str, float]) -> float | None:
-    term = _formula(setting, latex, tuple(values))
-    ball = ball_of(setting.scope, term, {name: values[name] for name in term.free}) if term else None
-    return ball[0] if ball else None
+    return setting.number(_formula(setting, latex, tuple(values)), values)
 
 
 @lru_cache(maxsize=1024)
-def _formula(setting: Setting, latex: str, names: tuple[str, ...]) -> Term | None:
+def _formula(setting: Setting, latex: str, names: tuple[str, ...]) -> Node:
     """A value's formula, with a variable for each earlier value that it names."""
     variables: dict[Node, str] = {}
     for name in names:
@@ -72,4 +67,4 @@ def _formula(setting: Setting, latex: str, names: tuple[str, ...]) -> Term | Non
                 return Node("mul", " " * (len(args) - 1), args).rewritten(named)
         return None
 
-    return term_of(setting.scope, setting.read(latex).rewritten(named), names)
+    return setting.read(latex).rewritten(named)

@@ -1,8 +1,7 @@
 """Names a wrong result by the list in exercise.toml."""
 
+from checker.deciding.exercise import Probe, either_sign
 from checker.findings import Finding
-from checker.marking.written.probe import Probe
-from checker.marking.written.setting import either_sign
 from checker.marking.written.work import Work
 from checker.marking.written_parts import Explanation, SymbolicPart, each
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 
 import msgspec
 
-from checker.deciding.judging.judge import Link
-from checker.deciding.judging.statements import Given
-from checker.deciding.steps import to_step
+from checker.deciding.exercise import Setting, stated_steps
 from checker.findings import Finding, Step
 from checker.marking.answer import Answer
 from checker.marking.marks import Mark
@@ -16,10 +14,8 @@ from checker.marking.written.amounts import DECIMALS, Agreement, states
 from checker.marking.written.awards import earned, in_doubt
 from checker.marking.written.ledger import Ledger
 from checker.marking.written.mistakes import explained
-from checker.marking.written.setting import Setting
 from checker.marking.written.stated_values import Stated, stated_values
 from checker.marking.written.value_names import distance, spellings
-from checker.marking.written.work import as_step
 from checker.marking.written_parts import NumberPart
 from checker.reading.rows import Trees
 
@@ -32,7 +28,7 @@ _ABRIDGED, _UNRELATED = 2, 3  # distances between names
 
 
 def mark_numbers(part: NumberPart, setting: Setting, answer: Answer, ledger: Ledger) -> Mark:
-    stated = stated_values(setting.scope, answer)
+    stated = stated_values(setting, answer)
     offers, spare = _offers(list(part.values), list(ledger.ways[0]), stated)
     for guess in _guesses(offers, spare):
         if _marked(part, setting, answer, replace(ledger), stated, guess, []).status == "correct":
@@ -210,15 +206,8 @@ def _steps(setting: Setting, stated: Stated, number: int, outcome: Finding | Non
     links = stated.links
     if outcome and not links and stated.sole_tree:
         name = Trees((setting.read(outcome.values["name"]),))
-        links = [
-            Link(
-                as_step(next(row for row in stated.chain.rows if row.tokens)),
-                name,
-                stated.sole_tree,
-                Given("value"),
-            )
-        ]
-    steps = [to_step(stated.chain, number, link, is_first=place == 0) for place, link in enumerate(links)]
+        links = [(next(row for row in stated.chain.rows if row.tokens), name, stated.sole_tree)]
+    steps = stated_steps(stated.chain, number, links)
     if steps and outcome and outcome.code != "value_unclear":
         verdict = "right" if outcome.code in _CREDITED else "wrong"
         steps[-1] = msgspec.structs.replace(

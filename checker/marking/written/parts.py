@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from checker.deciding.exercise import Probe, Setting, setting_of
 from checker.findings import Finding, FindingError
 from checker.marking.answer import Answer
 from checker.marking.answer_search import is_blank
@@ -16,8 +17,6 @@ from checker.marking.written.form import OPERATIONS
 from checker.marking.written.formula import mark_formula
 from checker.marking.written.ledger import Ledger
 from checker.marking.written.numbers import mark_numbers
-from checker.marking.written.probe import Probe
-from checker.marking.written.setting import Setting, setting_of
 from checker.marking.written.variants import other_variants
 from checker.marking.written.work import Learnt, Variant, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart, NumberPart, WrittenPart
@@ -81,5 +80,5 @@ def _mark_symbolic(
     if mark.status != "correct":
         others = map(attempt, other_variants(work, part, learnt))
         work, mark, result = max((best, *others), key=lambda found: found[1].points)
-    mark.steps = work.steps(prove)
-    return mark, Learnt(work.meanings, (*learnt.results, *([result.tree] if result else [])))
+    mark.steps = work.judged.report(prove)
+    return mark, Learnt(work.judged.definitions, (*learnt.results, *([result.tree] if result else [])))

@@ -1,20 +1,45 @@
 """The pieces of a row: its subexpressions and runs of terms or factors, without padding."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from itertools import combinations
-from math import prod
+from math import isfinite, prod
+from typing import TypeVar
 
+from checker.deciding.exercise import Probe, Values, is_constant, rounded
 from checker.marking.written.form import operation
-from checker.marking.written.probe import Probe, Values, is_constant, once_per_node, rounded, up_to_factor
 from checker.reading.tree import Node
 
+T = TypeVar("T")
 Key = tuple[str, ...]
 Operand = tuple[Node, int]  # with its sign in a sum, or its exponent in a product
 
 _MOST_OPERANDS = 8  # of which every subset is tried
+
+
+@lru_cache(maxsize=8192)
+def up_to_factor(values: Values) -> Key:
+    unit = next((value for value in values if value and isfinite(value)), 1)
+    return rounded(tuple(value / unit for value in values))
+
+
+def ingredient_keys(row: Probe) -> set[Key]:
+    return {up_to_factor(values) for values in map(row.values_at, row.ingredients()) if values}
+
+
+def _once_per_node(work: Callable[[Probe, Node], T]) -> Callable[[Probe, Node], T]:
+    """A row is compared with many others, and shared by all students who write it."""
+
+    @wraps(work)
+    def remembered(row: Probe, node: Node) -> T:
+        if (key := (work, id(node))) not in row.found:
+            row.found[key] = node, work(row, node)  # with the node, so that its id stays its own
+        result: T = row.found[key][1]
+        return result
+
+    return remembered
 
 
 @dataclass(frozen=True)
@@ -63,12 +88,12 @@ class Piece:
         return self.key, sorted(atom for node in self.nodes for atom in _atoms(self.row, node))
 
 
-@once_per_node
+@_once_per_node
 def has_derivative(row: Probe, node: Node) -> bool:
     return any(operation(inner) == "derivative" for inner in row.walk(node))
 
 
-@once_per_node
+@_once_per_node
 def _atoms(row: Probe, node: Node) -> list[Key]:
     return list(_atoms_in(row, node))
 
@@ -79,7 +104,7 @@ def _atoms_in(row: Probe, node: Node) -> Iterator[Key]:
         yield from _atoms(row, body)
     elif (values := row.values_at(node)) and is_constant(values):
         return
-    elif node.op == "ref" or (row.reading.reference(node) and node.op == "pow"):
+    elif row.is_name(node):
         yield up_to_factor(values) if values else (node.text,)
     else:
         if (word := operation(node)) == "log":  # log(1/a) is not written as log a is
@@ -137,7 +162,7 @@ def _subsets(operands: Sequence[Operand]) -> Iterator[tuple[Operand, ...]]:
         yield from combinations(operands[:40], count)
 
 
-@once_per_node
+@_once_per_node
 def _uncancelled(row: Probe, node: Node) -> list[Operand]:
     """The operands of a sum or product, less those that cancel one another, as in +a-a and ·a/a."""
     kind = _kind(node)

@@ -7,14 +7,13 @@ from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
+from checker.deciding.exercise import EQUALS, Probe
 from checker.findings import Finding
 from checker.marking.written.form import flaw
 from checker.marking.written.pieces import is_written_alike
-from checker.marking.written.probe import Probe
-from checker.marking.written.work import EQUALS, Learnt, Line, Work
+from checker.marking.written.work import Learnt, Line, Work
 from checker.marking.written_parts import DerivationPart
 from checker.reading.tree import Node, number
-from checker.topics.meanings import filled
 
 # For a relation that is to be shown: the signs that lead on toward the goal, and those that lead back.
 _ONWARD = {"=": ("", ""), ">=": ("≥>", "≤<"), "<=": ("≤<", "≥>")}
@@ -43,10 +42,14 @@ def find_route(part: DerivationPart, work: Work, learnt: Learnt) -> Route:
     # A bound on the difference of the two is as good.
     opposite = "<=" if part.relation == ">=" else ">="
     others = (
-        _from_expression(part, work, learnt, filled("A - B", A=left, B=right), relation, number(0))
+        _from_expression(part, work, learnt, _difference(left, right), relation, number(0))
         for left, relation, right in ((start, part.relation, goal), (goal, opposite, start))
     )
     return next((other for other in others if not other.shortfall), route)
+
+
+def _difference(left: Node, right: Node) -> Node:
+    return Node("add", "", (left, Node("neg", "", (right,))))
 
 
 def _by_difference(work: Work, start: Node, goal: Node) -> Route | None:
@@ -71,8 +74,8 @@ def _from_expression(
     reached = _reached(work.lines, start, relation)
     lines = [line for line in work.lines if any(row and row.key in reached for row in line.rows)]
     # A lone expression in a sentence can be a conclusion, but not before the calculation is done.
-    done = max((place for place, line in enumerate(lines) if line.links), default=0)
-    lines = [line for place, line in enumerate(lines) if line.links or place >= done or line.is_displayed]
+    done = max((place for place, line in enumerate(lines) if line.steps), default=0)
+    lines = [line for place, line in enumerate(lines) if line.steps or place >= done or line.is_displayed]
     rows = [row for line in lines for row in line.rows if row and (row.key in reached or not row.key)]
     has_slip = any("wrong" in line.verdicts for line in work.lines)
     goals = [goal, *definitions(work, goal), *map(work.probe, learnt.results)] if goal else []
@@ -129,8 +132,8 @@ def _replaced(tree: Node, old: Node, new: Node) -> Node:
 
 def definitions(work: Work, name: Probe) -> list[Probe]:
     """What the statement says that a name is."""
-    meanings = work.setting.scope.definitions(name.tree) if name.tree.op == "ref" else []
-    return [work.setting.probe(meaning.bodies[0]) for meaning in meanings]
+    bodies = work.setting.definitions(name.tree) if name.tree.op == "ref" else []
+    return list(map(work.setting.probe, bodies))
 
 
 def _reached(lines: Sequence[Line], start: Probe, relation: str) -> set[object]:
@@ -160,7 +163,7 @@ def _from_equation(part: DerivationPart, work: Work) -> Route:
     """The end is an equation for the goal's left side, or for a name that is its right side."""
     unknown, value = map(work.setting.probe, work.setting.read(part.goal or "").args)
     names = [unknown, *([value] if value.tree.op == "ref" else [])]
-    lines = [line for line in work.lines if line.links]
+    lines = [line for line in work.lines if line.steps]
 
     def is_unknown(row: Probe | None) -> bool:
         return row is not None and any(_is_same_name(work, row, name) for name in names)

@@ -7,9 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import dropwhile, groupby, pairwise
 
-from checker.deciding.judging.judge import Link, read_row
-from checker.deciding.judging.statements import Given
-from checker.deciding.meaning.scope import Scope
+from checker.deciding.exercise import Equality, Setting
 from checker.marking.answer import Answer
 from checker.marking.written.amounts import Amount, amount_of
 from checker.marking.written.number_text import plain_text
@@ -34,10 +32,11 @@ class Stated:
     chain: Chain
     names: list[Name] = field(default_factory=list)
     amounts: list[Amount] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[Equality] = field(default_factory=list)
     is_unread: bool = False  # its last row was not understood
     is_about_something: bool = False  # its head is an expression that is no name and no number
     sole_tree: Trees | None = None  # of a chain with one row
+    defines: tuple[Node, Node] | None = None  # so that u = … may be followed by δ = log u
 
     @property
     def is_bare(self) -> bool:
@@ -82,11 +81,15 @@ class Stated:
         return passage.cell or 0, *passage.position(self._start)
 
 
-def stated_values(scope: Scope, answer: Answer) -> list[Stated]:
-    scope = scope.copy()
+def stated_values(setting: Setting, answer: Answer) -> list[Stated]:
     passages = [replace(passage, text=plain_text(passage.text)) for passage in answer.passages]
     chains = [item for chain in (*read_chains(passages), *bare_chains(passages)) for item in _listed(chain)]
-    found = [stated for chain in chains for run in _equalities(chain) for stated in _read(scope, run)]
+    found: list[Stated] = []
+    for run in (run for chain in chains for run in _equalities(chain)):
+        for stated in _read(setting, run):
+            found.append(stated)
+            if stated.defines:
+                setting = setting.defining(*stated.defines)
     found.sort(key=lambda stated: stated.place)
     _name_cells(found)
     _name_in_order(found)
@@ -141,25 +144,22 @@ def _follows_words(row: Row) -> bool:
     return row.detached and row.sign is not None and row.sign.text in _EQUALS
 
 
-def _read(scope: Scope, chain: Chain) -> Iterator[Stated]:
+def _read(setting: Setting, chain: Chain) -> Iterator[Stated]:
     rows = [row for row in chain.rows if row.tokens or row.problem]
     if not rows:
         return
-    sides = [read_row(scope, _plain_decimal(row)) for row in rows]
+    sides = [setting.parse(_plain_decimal(row)) for row in rows]
     trees = [side.usual if isinstance(side, Trees) else None for side in sides]
-    links = [
-        Link(row, left, right, Given("value") if isinstance(right, Trees) else right)
-        for row, left, right in zip(rows[1:], sides, sides[1:], strict=False)
-    ]
-    amounts = [tree and amount_of(scope, tree) for tree in trees]
+    links = list(zip(rows[1:], sides, sides[1:], strict=False))
+    amounts = [tree and amount_of(setting, tree) for tree in trees]
     names = [
         name
         for row, amount in zip(rows, amounts, strict=True)
         if not amount and (name := name_in(row.tokens))
     ]
     vectors = [items for tree in trees if tree and (items := _entries(tree))]
-    if vectors and amount_of(scope, vectors[-1][0]):
-        yield from _entry_by_entry(scope, Stated(chain, names, links=links), rows[0], vectors)
+    if vectors and amount_of(setting, vectors[-1][0]):
+        yield from _entry_by_entry(setting, Stated(chain, names, links=links), rows[0], vectors)
         return
     stated = Stated(chain, names, [amount for amount in amounts if amount], links)
     is_formula = bool(links) or chain.formula.style in ("inline", "display")
@@ -167,9 +167,9 @@ def _read(scope: Scope, chain: Chain) -> Iterator[Stated]:
     stated.is_about_something = not (names or amounts[0] or stated.is_unread)
     stated.sole_tree = sides[0] if not links and isinstance(sides[0], Trees) else None
     if (head := trees[0]) and head.is_letter and head.text.islower() and stated.amounts:
-        # So that u = … may be followed by δ = log u.
-        scope.define(
-            head, next((tree,) for tree, amount in zip(trees, amounts, strict=True) if tree and amount)
+        stated.defines = (
+            head,
+            next(tree for tree, amount in zip(trees, amounts, strict=True) if tree and amount),
         )
     yield stated
 
@@ -202,12 +202,12 @@ def _entries(tree: Node) -> tuple[Node, ...]:
 
 
 def _entry_by_entry(
-    scope: Scope, whole: Stated, head: Row, vectors: Sequence[tuple[Node, ...]]
+    setting: Setting, whole: Stated, head: Row, vectors: Sequence[tuple[Node, ...]]
 ) -> Iterator[Stated]:
     """δ = (…), or (δ_1, δ_2) = (…)."""
     for place in range(len(vectors[-1])):
         entries = [vector[place] for vector in vectors if len(vector) == len(vectors[-1])]
-        amounts = [amount for entry in entries if (amount := amount_of(scope, entry))]
+        amounts = [amount for entry in entries if (amount := amount_of(setting, entry))]
         own = name_in([token for token in head.tokens if entries[0].start <= token.start < entries[0].end])
         names = [name.with_mark(str(place + 1)) for name in whole.names] or ([own] if own else [])
         yield replace(whole, names=names, amounts=amounts, links=[] if place else whole.links)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from checker.deciding.values.terms import ONE
 from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.form import symbols
 from checker.marking.written.respelling import (
@@ -21,13 +20,13 @@ from checker.marking.written_parts import DerivationPart, FormulaPart
 from checker.reading.chains import Chain
 from checker.reading.cues import recognises
 from checker.reading.printing import latex
-from checker.reading.tree import Node, ref
+from checker.reading.tree import ref
 
 _MOST_LETTERS = 2  # each costs a marking
 
 
 def other_variants(work: Work, part: FormulaPart | DerivationPart, learnt: Learnt) -> Iterator[Variant]:
-    if work.worked_out_names():
+    if work.judged.worked_out_names():
         yield Variant(works_out_names=True)
     for spellings in _own_letters(work, part.any_letter) if part.any_letter else ():
         yield _each_chain(partial(replaced, spellings=spellings))
@@ -52,7 +51,7 @@ def other_variants(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
             yield _each_chain(partial(along, variable=latex(work.subject.args[-1]), direction=letter))
     allowed = map(work.setting.read, part.using or ())
     indices = {one.text: one.subs[0].text for one in allowed if one.subs and one.subs[0].text in "ijkn"}
-    if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.links):
+    if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.steps):
         yield Variant(lambda chains: (indexed(chain, indices) for chain in chains))
 
 
@@ -63,10 +62,10 @@ def _each_chain(respell: Callable[[Chain], Chain]) -> Variant:
 def _own_letters(work: Work, symbol: str) -> Iterator[dict[str, str]]:
     """The answer's spellings of `symbol`: α or α_x for w_0(x) if nobody defined α, and w_0^x or w_x."""
     name, arguments = symbol.partition("(")[0], [node.text for node in work.setting.read(symbol).inputs]
-    defined = work.setting.letters | {meaning.pattern.text for meaning in work.meanings if not meaning.choice}
+    own = {one.name.text for one in work.judged.definitions if not one.is_wrong_result}
     rows = [row for line in work.lines for row in line.read_rows]
     letters = {node.text for row in rows for node in symbols(row, row.walk())}
-    for letter in sorted(letters - defined)[:_MOST_LETTERS]:
+    for letter in sorted(letters - work.setting.letters - own)[:_MOST_LETTERS]:
         marks = (mark for x in arguments for mark in (f"_{x}", f"^{{({x})}}", f"_{{0,{x}}}"))
         yield {letter: name, f"{letter}_0": name} | {letter + mark: symbol for mark in marks}
     spellings = {old: symbol for x in arguments for old in (f"{name}^{x}", f"{name.partition('_')[0]}_{x}")}
@@ -93,12 +92,7 @@ def _other_letter(work: Work) -> tuple[str, str] | None:
         lost, new = stated - names, names - stated
         if len(lost) == len(new) == 1 and names & stated:
             # w^T H w is only a case of v^T H v, since H depends on w.
-            taken = _unknowns(work, work.subject) - _unknowns(work, ref(min(lost)))
+            taken = work.setting.probe(work.subject).unknowns - work.setting.probe(ref(min(lost))).unknowns
             if taken.isdisjoint(new):
                 return min(lost), min(new)
     return None
-
-
-def _unknowns(work: Work, tree: Node) -> set[str]:
-    tensor = work.setting.probe(tree).tensor
-    return {table.name for table in tensor.at(*[ONE] * tensor.rank).tables} if tensor else set()

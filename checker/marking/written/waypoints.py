@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, pairwise, starmap
 from typing import Literal
 
+from checker.deciding.exercise import Probe
 from checker.marking.written.form import operation
 from checker.marking.written.pieces import (
     Piece,
@@ -12,11 +13,12 @@ from checker.marking.written.pieces import (
     cancels,
     has_derivative,
     holds_operands,
+    ingredient_keys,
     is_written_alike,
     multiplied_through,
     pieces,
+    up_to_factor,
 )
-from checker.marking.written.probe import Probe, up_to_factor
 
 Working = Literal["shown", "unknown", "none"]
 
@@ -58,11 +60,7 @@ def working_in(rows: Sequence[Probe], ends: Sequence[Probe], waypoints: Sequence
     new = {piece.key for piece in found if not piece.chosen_from and piece.row not in respelt} - {
         piece.key for piece in written
     }
-    return (
-        "unknown"
-        if new and new - {up_to_factor(values) for end in ends for values in end.ingredients()}
-        else "none"
-    )
+    return "unknown" if new and new.difference(*map(ingredient_keys, ends)) else "none"
 
 
 def _is_chain_rule(piece: Piece) -> bool:

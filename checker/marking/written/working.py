@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.exercise import Probe, as_reference
 from checker.marking.written.asides import (
     function_rows,
     has_stray_working,
@@ -13,8 +13,13 @@ from checker.marking.written.asides import (
     works_out_terms,
 )
 from checker.marking.written.form import OPERATIONS, flaw, operation
-from checker.marking.written.pieces import has_derivative, is_written_alike, pieces
-from checker.marking.written.probe import Probe, up_to_factor
+from checker.marking.written.pieces import (
+    has_derivative,
+    ingredient_keys,
+    is_written_alike,
+    pieces,
+    up_to_factor,
+)
 from checker.marking.written.routes import Route, definitions
 from checker.marking.written.waypoints import Working, working_in
 from checker.marking.written.work import Work
@@ -93,7 +98,7 @@ def _without_detours(part: DerivationPart, work: Work, route: Route) -> list[Pro
 
 def _jumps_first(route: Route) -> bool:
     """Whether its one chain goes from the start straight to the result, and never comes back to the start."""
-    chains = [line.read_rows for line in route.lines if line.links]
+    chains = [line.read_rows for line in route.lines if line.steps]
     if route.shortfall or len(chains) != 1 or chains[0][1:2] != [route.last]:
         return False
     head, _, *rest = chains[0]
@@ -112,7 +117,7 @@ def _only_pastes(work: Work, goal: str, rows: Sequence[Probe], ends: Sequence[Pr
         or not all(is_written_alike(between[0], row) for row in between[1:])
     ):
         return False
-    known = set(map(up_to_factor, ends[0].ingredients()))
+    known = ingredient_keys(ends[0])
     return all(piece.key in known for piece in pieces(between[0]) if not piece.chosen_from)
 
 
@@ -168,9 +173,7 @@ def _substitutes(work: Work, route: Route, rows: Sequence[Probe], ends: Sequence
     lines = [line for line in work.lines if line not in route.lines and set(line.verdicts) == {"right"}]
     stated = {line.read_rows[0].key: line for line in lines if line.read_rows[0].tree.op == "ref"}
     names = [work.setting.probe(name) for name in _outer_names(start.tree)]
-    unknown = [
-        name for name in names if not work.setting.scope.definitions(as_reference(name.tree) or name.tree)
-    ]
+    unknown = [name for name in names if not work.setting.definitions(as_reference(name.tree) or name.tree)]
     if not unknown or any(name.key not in stated for name in unknown):
         return False
     brought = {piece.key for name in unknown for row in stated[name.key].read_rows for piece in pieces(row)}

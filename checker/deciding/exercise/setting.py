@@ -1,17 +1,23 @@
 """What a statement fixes before the student writes: its topic, declarations, definitions and conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from checker.deciding.exercise.answer import JudgedAnswer
+from checker.deciding.exercise.probe import Probe
+from checker.deciding.exercise.records import Definition
+from checker.deciding.exercise.samples import ball_of, term_of
+from checker.deciding.judging.judge import read_row
 from checker.deciding.judging.statements import name_of
 from checker.deciding.meaning import declarations
 from checker.deciding.meaning.patterns import as_reference, fit
 from checker.deciding.meaning.scope import Condition, Scope
+from checker.deciding.values.terms import Term
 from checker.findings import FindingError
-from checker.marking.written.probe import Probe
+from checker.reading.chains import Chain, Row
 from checker.reading.cursor import UnreadError
-from checker.reading.rows import parse
+from checker.reading.rows import Trees, parse
 from checker.reading.tree import Node
 from checker.topics import TOPICS
 from checker.topics.general import GENERAL
@@ -19,7 +25,9 @@ from checker.topics.general import GENERAL
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    scope: Scope  # copied for each answer
+    """The environment of one part. It never changes, so a whole class shares it."""
+
+    _scope: Scope  # copied for each answer
     letters: frozenset[str]  # those that the statement uses, which a student cannot define
 
     def read(self, latex: str) -> Node:
@@ -30,15 +38,53 @@ class Setting:
         """The values of a formula that uses none of the student's names."""
         return _probe_once(self, tree)
 
+    def parse(self, row: Row) -> Trees | UnreadError:
+        return read_row(self._scope, row)
+
+    def definitions(self, name: Node) -> list[Node]:
+        """What the statement says that a name is, the latest first."""
+        return [meaning.bodies[0] for meaning in self._scope.definitions(name)]
+
+    def defining(self, name: Node, body: Node) -> "Setting":
+        scope = self._scope.copy()
+        scope.define(name, (body,))
+        return Setting(scope, self.letters)
+
+    def number(self, tree: Node, variables: Mapping[str, float] | None = None) -> float | None:
+        """The value of plain arithmetic; None if it has none, or anything else in it is unknown."""
+        term = _term_once(self, tree, tuple(variables or ()))
+        ball = term and ball_of(self._scope, term, variables or {})
+        return ball[0] if ball else None
+
+    def spread(self, tree: Node) -> float:
+        """How far that value may be off, if the decimals in it were rounded."""
+        term = term_of(self._scope, tree, rounding=True)
+        ball = term and ball_of(self._scope, term, {})
+        return ball[1] if ball else 0
+
+    def judge(
+        self, subject: Node, chains: Sequence[Chain], earlier: Sequence[Definition], works_out_names: bool
+    ) -> JudgedAnswer:
+        """`subject` is the part's target or start, and is assumed if it is an equation.
+
+        With `works_out_names`, a student's name stands for what they simplified it to.
+        """
+        return JudgedAnswer(self._scope, self.letters, self.probe, subject, chains, earlier, works_out_names)
+
+
+@lru_cache(maxsize=1024)
+def _term_once(setting: Setting, tree: Node, variables: tuple[str, ...]) -> Term | None:
+    return term_of(setting._scope, tree, variables)
+
 
 @lru_cache(maxsize=1024)
 def _probe_once(setting: Setting, tree: Node) -> Probe:
-    return Probe(setting.scope, setting.scope, tree)
+    return Probe(setting._scope, setting._scope, tree)
 
 
 @lru_cache(maxsize=4096)
 def _read_once(setting: Setting, latex: str) -> Node:
-    return _read(setting.scope, latex)
+    return _read(setting._scope, latex)
 
 
 def _read(scope: Scope, latex: str) -> Node:

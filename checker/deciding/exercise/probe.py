@@ -1,75 +1,26 @@
 """The values of a row and of each piece of it in a few fixed worlds, to recognise them in other rows."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, lru_cache, wraps
+from functools import cached_property
 from itertools import islice, pairwise
-from math import isfinite
-from typing import Any, TypeVar
+from typing import Any
 
-from flint import arb, ctx
-
+from checker.deciding.exercise.samples import LENGTH, Values, is_constant, rounded, values_of
+from checker.deciding.exercise.signs import is_plainly
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.patterns import as_reference
 from checker.deciding.meaning.reading import Names
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.values.axes import Layout
-from checker.deciding.values.evaluate import evaluate
 from checker.deciding.values.tensors import Tensor
-from checker.deciding.values.terms import ONE, Term
-from checker.deciding.values.worlds import Budget, World
+from checker.deciding.values.terms import ONE
 from checker.findings import FindingError
 from checker.reading.tree import Node
 
-T = TypeVar("T")
-Values = tuple[float, ...]  # one for each world
-
-WORLDS = 4  # so that each of two labels occurs twice
-LENGTH = 3
-_PRECISION = 128
 _MOST_NODES = 3000  # names that are defined by one another can go round, or double a formula again and again
 _OPERATIONS = 30_000  # to read one row, which is far less than a step may use
-_BUDGET = Budget()
-
-
-@lru_cache(maxsize=64)
-def _worlds(layout: Layout) -> list[World]:
-    return [World(layout, seed, "plain", _BUDGET) for seed in range(WORLDS)]
-
-
-def values_of(term: Term, layout: Layout, indices: Mapping[object, int] | None = None) -> Values | None:
-    """Each free index is 1 unless it is given, so its letter does not matter. None if never defined."""
-    _BUDGET.left = 10 * _OPERATIONS
-    at = {index: (indices or {}).get(index, 1) for index in term.free}
-    worlds = _worlds(layout)
-    for seed, world in enumerate(worlds):
-        if not world.may_be_shared:
-            worlds[seed] = World(layout, seed, "plain", _BUDGET)
-    try:
-        with ctx.workprec(_PRECISION):
-            balls = [arb(evaluate(term, world, at)) for world in worlds]
-    except FindingError:
-        return None
-    values = tuple(0.0 if ball.is_finite() and ball.contains(0) else float(ball) for ball in balls)
-    return values if any(map(isfinite, values)) else None
-
-
-@lru_cache(maxsize=8192)
-def rounded(values: Values) -> tuple[str, ...]:
-    """Equal for equal values. The odd factor keeps the worlds' short fractions away from ties."""
-    return tuple(f"{value * 0.7310585786300049 + 0.0:.9g}" for value in values)
-
-
-@lru_cache(maxsize=8192)
-def up_to_factor(values: Values) -> tuple[str, ...]:
-    unit = next((value for value in values if value and isfinite(value)), 1)
-    return rounded(tuple(value / unit for value in values))
-
-
-@lru_cache(maxsize=8192)
-def is_constant(values: Values) -> bool:
-    return len(set(rounded(values))) == 1
 
 
 class _Recorder(Interpreter):
@@ -83,42 +34,32 @@ class _Recorder(Interpreter):
         return tensor
 
 
-def once_per_node(work: Callable[["Probe", Node], T]) -> Callable[["Probe", Node], T]:
-    """A row is compared with many others, and shared by all students who write it."""
-
-    @wraps(work)
-    def remembered(row: "Probe", node: Node) -> T:
-        if (key := (work, id(node))) not in row.found:
-            row.found[key] = node, work(row, node)  # with the node, so that its id stays its own
-        result: T = row.found[key][1]
-        return result
-
-    return remembered
-
-
 class Probe:
     """One row under one reading. `statement` is the scope before the student defined anything."""
 
     def __init__(
         self, scope: Scope, statement: Scope, tree: Node, choices: Mapping[str, str] | None = None
     ) -> None:
-        self.scope, self.statement, self.tree = scope, statement, tree
+        self._scope, self._statement, self.tree = scope, statement, tree
         self.written = tree  # with its places in the student's own text
         self._values: dict[object, Values | None] = {}  # of a node, by its id, or of a run of factors
-        self.found: dict[object, Any] = {}  # see `once_per_node`
+        self.found: dict[object, Any] = {}  # for the caller to keep what it works out about the row
         # A row with a slip such as a dropped argument may still be working, so it is read as in free notes.
-        self.tensor = self._read(scope, choices or {}) or self._read(
+        self._tensor = self._read(scope, choices or {}) or self._read(
             replace(scope, frozen=False), choices or {}
         )
+        self.rank = self._tensor.rank if self._tensor else None  # None if it has no meaning
+        self.spelt: Mapping[str, str] = self._interpreter.spelt  # a topic's letter → the writer's
+        self.bound_letters = self._interpreter.indices | self._interpreter.topic.variables.keys()
         self._looks_through = True
         self._looks_through = len(self.walk()) < _MOST_NODES
 
     def _read(self, scope: Scope, choices: Mapping[str, str]) -> Tensor | None:
-        self.reading = _Recorder(scope, scope.topics[0], choices, [self.tree])
-        self.reading.read = {}
+        self._interpreter = _Recorder(scope, scope.topics[0], choices, [self.tree])
+        self._interpreter.read = {}
         scope.budget.left = _OPERATIONS
         try:
-            return self.reading.value(self.tree, {})
+            return self._interpreter.value(self.tree, {})
         except (FindingError, RecursionError):
             return None
 
@@ -129,9 +70,9 @@ class Probe:
         return twin
 
     @cached_property
-    def layout(self) -> Layout:
+    def _layout(self) -> Layout:
         """Every axis has the same length, so that rows with different axes meet the same values."""
-        extents = self.reading.axes.layout(False)
+        extents = self._interpreter.axes.layout(False)
         return tuple(replace(one, exactly=one.exactly or max(LENGTH, one.at_least)) for one in extents)
 
     @property
@@ -153,23 +94,48 @@ class Probe:
 
     @property
     def free_indices(self) -> list[str]:
-        return sorted(map(str, self.tensor.at(*[ONE] * self.tensor.rank).free)) if self.tensor else []
+        return sorted(map(str, self._tensor.at(*[ONE] * self._tensor.rank).free)) if self._tensor else []
+
+    @property
+    def unknowns(self) -> set[str]:
+        """The symbols that its value depends on, down through every definition."""
+        tensor = self._tensor
+        return {table.name for table in tensor.at(*[ONE] * tensor.rank).tables} if tensor else set()
+
+    @property
+    def free_symbols(self) -> list[str]:
+        """The symbols in it that neither the topic nor a definition explains."""
+        return list(self._interpreter.own.values())
+
+    @property
+    def has_unknown_function(self) -> bool:
+        return any(doubt.code == "function_unknown" for doubt in self._interpreter.doubts)
+
+    def is_plainly(self, sign: str) -> bool:
+        """Whether its form alone shows it to be "> 0", ">= 0", "< 0" or "<= 0"."""
+        if self._tensor is None or self.values is None:
+            return False
+        return is_plainly(self._tensor, self._interpreter.axes, self._layout, sign)
+
+    def is_name(self, node: Node) -> bool:
+        """x^{(i)} may be one."""
+        return node.op == "ref" or self._interpreter.reference(node) is not None
 
     def values_at(self, node: Node) -> Values | None:
         """The values of a piece of the row; of a vector or matrix, those of its first entry."""
         if id(node) not in self._values:
-            found = self.reading.read.get(id(node)) or self.reading.read.get(id(node.bare))
+            found = self._interpreter.read.get(id(node)) or self._interpreter.read.get(id(node.bare))
             self._values[id(node)] = found and self._first_entry(found[1])
         return self._values[id(node)]
 
     def _first_entry(self, tensor: Tensor) -> Values | None:
         try:
-            return values_of(tensor.at(*[ONE] * tensor.rank), self.layout)
+            return values_of(tensor.at(*[ONE] * tensor.rank), self._layout)
         except FindingError:
             return None
 
     def rank_at(self, node: Node) -> int:
-        found = self.reading.read.get(id(node))
+        found = self._interpreter.read.get(id(node))
         return found[1].rank if found else 0
 
     def values_of_run(self, product: Node, start: int, stop: int) -> Values | None:
@@ -181,30 +147,28 @@ class Probe:
 
     def _read_run(self, product: Node, start: int, stop: int) -> Values | None:
         run = Node("mul", product.text[start : stop - 1], product.args[start:stop])
-        self.scope.budget.left = _OPERATIONS
-        self.reading.open_sums = _MOST_NODES  # a sum in the run must not bind the index of one around it
+        self._scope.budget.left = _OPERATIONS
+        self._interpreter.open_sums = _MOST_NODES  # a sum in the run must not bind the index of one around it
         try:
-            return self._first_entry(self.reading.value(run, self.reading.read[id(product)][2]))
+            return self._first_entry(self._interpreter.value(run, self._interpreter.read[id(product)][2]))
         except (FindingError, KeyError):
             return None
 
-    def ingredients(self) -> Iterator[Values]:
-        """The values of all that the row is made of, down through every definition."""
-        nodes = [node for node, _, _ in self.reading.read.values()]
-        return filter(None, map(self.values_at, nodes))
+    def ingredients(self) -> list[Node]:
+        """All that the row is made of, down through every definition."""
+        return [node for node, _, _ in self._interpreter.read.values()]
 
     def expansion(self, name: Node) -> Node | None:
         """The sum that an average of a formula, E[…], stands for. It is the last node read before E is."""
         if name.op != "ref" or name.text != "E" or all(inner.bare.op == "ref" for inner in name.inputs):
             return None
-        nodes = (node for node, _, _ in self.reading.read.values())
-        return next((body for body, node in pairwise(nodes) if node is name), None)
+        return next((body for body, node in pairwise(self.ingredients()) if node is name), None)
 
     def definition(self, node: Node) -> Node | None:
         """What a name of the student's own stands for."""
         name = as_reference(node) if node.op == "ref" and self._looks_through else None
-        for meaning in self.scope.definitions(name)[:1] if name else ():
-            if meaning not in self.statement.meanings.get(node.text, ()):
+        for meaning in self._scope.definitions(name)[:1] if name else ():
+            if meaning not in self._statement.meanings.get(node.text, ()):
                 return meaning.bodies[0]
         return None
 

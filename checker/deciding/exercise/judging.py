@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from checker.deciding.exercise.probe import Probe
+from checker.deciding.exercise.records import Definition
 from checker.deciding.judging.judge import Link, read_row
 from checker.deciding.judging.statements import Given, name_of, standing
 from checker.deciding.meaning.scope import Context, Scope
@@ -10,7 +12,6 @@ from checker.deciding.proofread import judge_chains
 from checker.deciding.steps import verdict_of
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
-from checker.marking.written.probe import Probe
 from checker.reading.chains import Chain
 from checker.reading.rows import Trees
 from checker.reading.tree import Node, free_names
@@ -18,12 +19,12 @@ from checker.topics.meanings import Meaning
 
 
 def judge(
-    scope: Scope, fixed: frozenset[str], chains: Sequence[Chain], earlier: Sequence[Meaning]
+    scope: Scope, fixed: frozenset[str], chains: Sequence[Chain], earlier: Sequence[Definition]
 ) -> list[list[Link]]:
     """The links of each chain. `fixed` holds the statement's letters; `earlier`, what other parts left."""
     names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
     taken = fixed | {name.text for name in names.values()}
-    restore(scope, (meaning for meaning in earlier if meaning.choice or meaning.pattern.text not in taken))
+    restore(scope, (one for one in earlier if one.is_wrong_result or one.name.text not in taken))
     first = {_family(name): number for number, name in reversed(names.items())}
     definitions = [n for n in sorted(first.values()) if _take_over(scope, fixed, names[n], chains[: n + 1])]
     conditions = scope.contexts
@@ -50,9 +51,12 @@ def _family(name: Node) -> tuple[str, int, bool]:
     return name.text, len(name.subs), [sub.text for sub in name.subs] == ["0"]
 
 
-def restore(scope: Scope, meanings: Iterable[Meaning]) -> None:
-    for meaning in meanings:
-        scope.meanings.setdefault(meaning.pattern.text, []).append(meaning)
+def restore(scope: Scope, definitions: Iterable[Definition]) -> None:
+    """Beside what the statement says of the same names, which `Scope.define` would drop."""
+    for one in definitions:
+        choice, topic = "carried" if one.is_wrong_result else "", scope.topics[0].name
+        meaning = Meaning(one.name, one.bodies, choice=choice, section=0, topic=topic, serial=one.serial)
+        scope.meanings.setdefault(one.name.text, []).append(meaning)
 
 
 def _fix_conventions(scope: Scope, links: Sequence[Link]) -> None:
@@ -92,14 +96,8 @@ def _take_over(scope: Scope, fixed: frozenset[str], name: Node, chains: Sequence
     if name.text in body.usual.names() or not free_names(body.usual):
         return False
     if name.text in fixed:
-        stem = Probe(scope, scope, name.with_slots(subs=())).tensor
-        if (
-            kind != "instance"
-            or not name.subs
-            or name.given
-            or stem is None
-            or 0 < stem.rank <= len(name.subs)
-        ):
+        rank = Probe(scope, scope, name.with_slots(subs=())).rank
+        if kind != "instance" or not name.subs or name.given or rank is None or 0 < rank <= len(name.subs):
             return False
     scope.define(name, body.trees)
     return True

@@ -6,9 +6,11 @@ from functools import reduce
 from math import exp, inf, log, sqrt
 from typing import NamedTuple
 
+from checker.deciding.exercise.samples import LENGTH, rounded, values_of
+from checker.deciding.values.axes import Axes, Layout
+from checker.deciding.values.tensors import Tensor
 from checker.deciding.values.terms import Term, fresh_variable, mul, substituted
 from checker.findings import FindingError
-from checker.marking.written.probe import LENGTH, Probe, rounded, values_of
 
 
 class Interval(NamedTuple):
@@ -35,11 +37,9 @@ _RISING: dict[str, Callable[[float], float]] = {
 }
 
 
-def is_plainly(row: Probe, sign: str) -> bool:
-    if row.tensor is None or row.values is None:
-        return False
+def is_plainly(row: Tensor, axes: Axes, layout: Layout, sign: str) -> bool:
     try:
-        bounds, term = _Bounds(row), row.tensor.at(*(fresh_variable() for _ in row.tensor.axes))
+        bounds, term = _Bounds(axes, layout), row.at(*(fresh_variable() for _ in row.axes))
         found = bounds.of(term) if all(map(bounds.is_defined, term.walk())) else ANY
     except FindingError:
         return False
@@ -72,8 +72,8 @@ def _squared(interval: Interval) -> Interval:
 
 
 class _Bounds:
-    def __init__(self, row: Probe) -> None:
-        self.row = row
+    def __init__(self, axes: Axes, layout: Layout) -> None:
+        self.axes, self.layout = axes, layout
 
     def is_defined(self, term: Term) -> bool:
         """A root or logarithm of something whose sign is not plain would only assume that sign."""
@@ -123,7 +123,7 @@ class _Bounds:
             return Interval(min(domain.among), max(domain.among))
         if domain.sums_over:
             return Interval(0, 1, True)
-        if not cell.args and cell.data.name in self.row.reading.axes:  # a count, such as N
+        if not cell.args and cell.data.name in self.axes:  # a count, such as N
             return Interval(1)
         low, high = -inf if domain.low is None else domain.low, inf if domain.high is None else domain.high
         return Interval(float(low), float(high), not domain.closed)
@@ -161,7 +161,7 @@ class _Bounds:
         places = [
             {index: 1 + (n * step + step) % LENGTH for n, index in enumerate(free)} for step in (0, 1, 2)
         ]
-        found = [values_of(term, self.row.layout, at) for at in places[: 3 if free else 1]]
+        found = [values_of(term, self.layout, at) for at in places[: 3 if free else 1]]
         return (term.free, *(rounded(values) if values else term for values in found))
 
 

@@ -1,0 +1,30 @@
+"""All that marking may know of the engine. docs/written-parts.md describes it.
+
+A `Setting` is what an exercise fixes. It judges an answer's chains into a `JudgedAnswer`, and gives the
+values of a row as a `Probe`. All else that goes in or out is a tree, a chain, a finding or a plain record.
+"""
+
+from checker.deciding.exercise.answer import JudgedAnswer, stated_steps
+from checker.deciding.exercise.probe import Probe
+from checker.deciding.exercise.records import EQUALS, Definition, Equality, JudgedStep
+from checker.deciding.exercise.samples import Values, is_constant, rounded
+from checker.deciding.exercise.setting import Setting, either_sign, setting_of
+from checker.deciding.meaning.patterns import as_reference, is_label
+
+__all__ = [
+    "EQUALS",
+    "Definition",
+    "Equality",
+    "JudgedAnswer",
+    "JudgedStep",
+    "Probe",
+    "Setting",
+    "Values",
+    "as_reference",
+    "either_sign",
+    "is_constant",
+    "is_label",
+    "rounded",
+    "setting_of",
+    "stated_steps",
+]
