@@ -28,6 +28,7 @@ class Marked:
     submission: Submission
     marks: dict[str, Mark]
     groups: dict[str, str]  # for every part under review
+    whole: tuple[str, str]  # equal only for the very same work
     flags: list[Finding]
     isolation: str
     is_fresh: bool
@@ -122,4 +123,4 @@ def _marked(job: _Job, marksheet: Marksheet, assignment: Assignment, is_fresh: b
         if mark.status == "review"
     }
     flags = [*job.unpacked.unopened, *job.unpacked.remarks, *job.submission.flags]
-    return Marked(job.submission, marks, groups, flags, marksheet.isolation, is_fresh)
+    return Marked(job.submission, marks, groups, whole, flags, marksheet.isolation, is_fresh)

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -48,15 +48,16 @@ class Overrides:
         self._mistakes: list[Finding] = []
         if path.exists():
             self._read(read_sheets(path)[0])
+        self.named = {who for who, _ in self._decisions}  # the students and groups that have a row
 
     def start_file(self) -> None:
         if not self._path.exists():
             with self._path.open("xb") as file:
                 file.write(csv_bytes([COLUMNS]))
 
-    def decision(self, student_id: str, part_id: str, group: str | None) -> Decision | None:
-        """A student's own row wins over their group's."""
-        keys = [(who, part_id) for who in (student_id, group) if who and (who, part_id) in self._decisions]
+    def decision(self, student_id: str, part_id: str, groups: Sequence[str]) -> Decision | None:
+        """A student's own row wins over their groups', and the first group's over the others'."""
+        keys = [(who, part_id) for who in (student_id, *groups) if (who, part_id) in self._decisions]
         self._used.update(keys)
         return self._decisions[keys[0]] if keys else None
 

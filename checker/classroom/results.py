@@ -10,6 +10,7 @@ import msgspec
 from checker.classroom.archives import FOREIGN_ARCHIVES, unpack
 from checker.classroom.assignment import Assignment, digest, package_files
 from checker.classroom.batch import Marked
+from checker.classroom.memberships import Memberships
 from checker.classroom.names import file_names
 from checker.classroom.output import REPORTS, Output
 from checker.classroom.overrides import Overrides
@@ -21,6 +22,7 @@ from checker.reading.files import DOCUMENT_SUFFIXES, suffix_of
 from reports import message, worded
 
 FORMAT = 1
+ANSWER_SHOWN = 4000  # characters; the file itself is linked
 Document = dict[str, Any]
 
 
@@ -40,6 +42,7 @@ class Results:
         self._outline = assignment.outline()
         self._part_ids = list(assignment.points)
         self._overrides = overrides
+        self._memberships = Memberships(assignment, output)
         self._output = output
         self._lang = lang
         self._design = digest(package_files("reports"), lang, repr(self._outline))
@@ -57,6 +60,7 @@ class Results:
         return " | ".join(sorted(self._isolations - {""})) or "none"
 
     def add(self, marked: Marked) -> None:
+        self._memberships.note(marked)
         student = self._document(marked)
         links = self._bring_out_evidence(marked, student)
         self._write_report(_linked(student, links, ""))
@@ -71,6 +75,7 @@ class Results:
     def write_class(self, unclaimed: Sequence[str], notices: Sequence[Finding]) -> None:
         from reports.pages import class_page
 
+        self._memberships.save()
         head = {
             "format": FORMAT,
             "isolation": self.isolation,
@@ -105,9 +110,10 @@ class Results:
         student_id, parts = marked.submission.id, {}
         for part_id in self._part_ids:
             mark = parts[part_id] = msgspec.to_builtins(marked.marks[part_id])
-            if group := marked.groups.get(part_id):
+            decided = list(self._memberships.groups(marked, part_id, self._overrides.named))
+            if group := decided[0] if decided else marked.groups.get(part_id):
                 mark["group"] = group
-            if decision := self._overrides.decision(student_id, part_id, group):
+            if decision := self._overrides.decision(student_id, part_id, decided):
                 override = {"points": decision.points, "comment": decision.comment}
                 mark |= {
                     "status": decision.status(mark["max"]),
@@ -134,15 +140,16 @@ class Results:
         )
 
     def _bring_out_evidence(self, marked: Marked, student: Document) -> dict[str, str]:
-        """Adds each answer under review to the document, and returns the links to copies of their files."""
-        doubted = {part_id: mark for part_id, mark in marked.marks.items() if mark.status == "review"}
+        """Adds each grouped answer to the document, and returns the links to copies of their files."""
+        parts = student["parts"]
+        doubted = {part_id: mark for part_id, mark in marked.marks.items() if "group" in parts[part_id]}
         named = {name for mark in doubted.values() for name in _files_named(mark) if name}
         if not named:
             return {}
         files = unpack(marked.submission.entries).files
         sources = {name: data for name, data in files.items() if name in named}
-        for part_id, text in typed_answers(self._assignment, sources, doubted):
-            student["parts"][part_id]["answer"] = text
+        for part_id, text in typed_answers(self._assignment, sources, doubted, ANSWER_SHOWN):
+            parts[part_id]["answer"] = text
         return self._copy_files_to_look_at(student["id"], named, files)
 
     def _copy_files_to_look_at(

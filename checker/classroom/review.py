@@ -1,6 +1,6 @@
 """Answers that need a person → groups of equal meaning, so that one decision marks them all.
 
-A group's id is a digest of the meaning, so it is the same in every run, whoever else is in the class.
+A group's id is a digest of the meaning, so it does not depend on who else is in the class.
 """
 
 import ast
@@ -25,7 +25,6 @@ from checker.reading.formulas import Formula, find_formulas
 from checker.reading.passage import Passage
 
 GROUP_PREFIX = "group-"
-ANSWER_SHOWN = 4000  # characters; the file itself is linked
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _DELIMITER = re.compile(r"\$|\\[()[\]]")
 _BRACED_SIGN = re.compile(r"open\{\n(name.+|num.)\nclose\{")  # x_{i} is x_i
@@ -65,23 +64,23 @@ def review_groups(
 
 
 def typed_answers(
-    assignment: Assignment, files: Mapping[str, bytes], part_ids: Collection[str]
+    assignment: Assignment, files: Mapping[str, bytes], part_ids: Collection[str], longest: int | None = None
 ) -> Iterator[tuple[str, str]]:
-    """What stands under each part's heading, prose and all, for a person to read."""
+    """What stands under each part's heading, prose and all. With `longest`, each file's text is cut there."""
     search = AnswerSearch(assignment.exercises, files)
     for exercise in assignment.exercises:
         for part_id in exercise.parts.keys() & part_ids:
             answers = search.answers(exercise, part_id)
             texts = [
-                f"[{answer.file}]\n{_text(answer)}" if answers[1:] else _text(answer) for answer in answers
+                (f"[{answer.file}]\n" if answers[1:] else "") + _text(answer, longest) for answer in answers
             ]
             if texts:
                 yield part_id, "\n\n".join(texts)
 
 
-def _text(answer: Answer) -> str:
+def _text(answer: Answer, longest: int | None) -> str:
     text = _COMMENT.sub("", "\n\n".join(passage.text for passage in answer.passages)).strip()
-    return text if len(text) <= ANSWER_SHOWN else text[:ANSWER_SHOWN] + "…"
+    return text[:longest] + "…" if longest and len(text) > longest else text
 
 
 def _read_alike(steps: Sequence[Step], passages: Sequence[Passage], usage: Usage) -> Iterator[str]:
