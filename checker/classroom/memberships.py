@@ -23,7 +23,7 @@ _FILE = f"{PRIVATE}/groups.json"
 class _Membership(msgspec.Struct):
     part: str
     group: str
-    fingerprints: list[str]  # an answer with any of these is the one that was in the group
+    fingerprints: set[str]  # an answer with any of these is the one that was in the group
 
 
 class _Record(msgspec.Struct):
@@ -61,8 +61,8 @@ class Memberships:
             self.save()  # at once, since this run replaces the files that they were recovered from
 
     def save(self) -> None:
-        record = _Record(dict(sorted(self._students.items())))
-        self._output.write(_FILE, json.dumps(msgspec.to_builtins(record)).encode())
+        record = msgspec.to_builtins(_Record(self._students), order="deterministic")
+        self._output.write(_FILE, json.dumps(record).encode())
 
     def note(self, marked: Marked) -> None:
         """Adds the groups that this run has put a student in."""
@@ -70,10 +70,10 @@ class Memberships:
             mark, whole = marked.marks[part_id], group_id(part_id, *marked.whole)
             known = self._join(marked.submission.id, part_id, group)
             if whole not in known:
-                known.append(whole)
+                known.add(whole)
                 if mark.file and "file" not in mark.values:  # else the typed text is not all of the answer
                     files = unpack(marked.submission.entries).files
-                    known += self._typed(part_id, {mark.file: files.get(mark.file, b"")})
+                    known |= self._typed(part_id, {mark.file: files.get(mark.file, b"")})
 
     def groups(self, marked: Marked, part_id: str, among: Container[str]) -> Iterator[str]:
         """Those that the student's present answer has been in, the oldest first."""
@@ -83,7 +83,7 @@ class Memberships:
                 if whole in member.fingerprints:
                     yield member.group
                 elif not self._fingerprints(marked, part_id).isdisjoint([member.group, *member.fingerprints]):
-                    member.fingerprints.append(whole)
+                    member.fingerprints.add(whole)
                     yield member.group
 
     def _fingerprints(self, marked: Marked, part_id: str) -> set[str]:
@@ -95,15 +95,15 @@ class Memberships:
             found.update(review_groups(self._assignment, files, {part_id: unjudged}).values())
         return found
 
-    def _typed(self, part_id: str, files: Mapping[str, bytes]) -> list[str]:
+    def _typed(self, part_id: str, files: Mapping[str, bytes]) -> set[str]:
         with suppress(Exception):  # as above
-            return [_of_text(*answer) for answer in typed_answers(self._assignment, files, [part_id])]
-        return []
+            return {_of_text(*answer) for answer in typed_answers(self._assignment, files, [part_id])}
+        return set()
 
-    def _join(self, student_id: str, part_id: str, group: str) -> list[str]:
+    def _join(self, student_id: str, part_id: str, group: str) -> set[str]:
         members = self._students.setdefault(student_id, [])
         if all(member.group != group for member in members):
-            members.append(_Membership(part_id, group, []))
+            members.append(_Membership(part_id, group, set()))
         return next(member.fingerprints for member in members if member.group == group)
 
     def _recover(self) -> None:
@@ -115,12 +115,12 @@ class Memberships:
             return
         for student in published.students:
             for part_id, mark in student.parts.items():
-                known = self._join(student.id, part_id, mark.group) if mark.group else []
+                known = self._join(student.id, part_id, mark.group) if mark.group else set()
                 if mark.group and mark.answer and "file" not in mark.values:
-                    known.append(_of_text(part_id, mark.answer))
+                    known.add(_of_text(part_id, mark.answer))
                     with suppress(KeyError, OSError):  # `answer` may be cut short, but the file's copy is not
                         copy = (folder / mark.values["link"]).read_bytes()
-                        known += self._typed(part_id, {mark.file or "": copy})
+                        known |= self._typed(part_id, {mark.file or "": copy})
 
 
 def _of_text(part_id: str, text: str) -> str:
