@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from checker.deciding.values.terms import ONE
 from checker.marking.written.constants import new_constants, with_constants_solved
 from checker.marking.written.form import symbols
 from checker.marking.written.respelling import (
@@ -16,19 +15,19 @@ from checker.marking.written.respelling import (
     unmarked,
 )
 from checker.marking.written.routes import find_route
-from checker.marking.written.work import Learnt, Reading, Work
+from checker.marking.written.work import Learnt, Variant, Work
 from checker.marking.written_parts import DerivationPart, FormulaPart
 from checker.reading.chains import Chain
 from checker.reading.cues import recognises
 from checker.reading.printing import latex
-from checker.reading.tree import Node, ref
+from checker.reading.tree import ref
 
 _MOST_LETTERS = 2  # each costs a marking
 
 
-def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learnt) -> Iterator[Reading]:
-    if work.worked_out_names():
-        yield Reading(works_out_names=True)
+def other_variants(work: Work, part: FormulaPart | DerivationPart, learnt: Learnt) -> Iterator[Variant]:
+    if work.judged.worked_out_names():
+        yield Variant(works_out_names=True)
     for spellings in _own_letters(work, part.any_letter) if part.any_letter else ():
         yield _each_chain(partial(replaced, spellings=spellings))
     if isinstance(part, FormulaPart):
@@ -39,34 +38,34 @@ def other_readings(work: Work, part: FormulaPart | DerivationPart, learnt: Learn
         and work.lines
         and recognises(work.lines[-1].chain.formula.after)
     ):
-        yield Reading(partial(closed_by, goal=part.goal))
+        yield Variant(partial(closed_by, goal=part.goal))
     if marked := _marked_arguments(work):
         yield _each_chain(partial(unmarked, marked=marked))
     if not find_route(part, work, learnt).rows and (pair := _other_letter(work)):
-        yield Reading(lambda chains: (swapped(chain, *pair) for chain in chains))
+        yield Variant(lambda chains: (swapped(chain, *pair) for chain in chains))
     if work.subject.op == "rel" and (constants := new_constants(work)):
-        yield Reading(lambda chains: with_constants_solved(chains, constants))
+        yield Variant(lambda chains: with_constants_solved(chains, constants))
     if work.subject.op == "derivative" and any(is_differential(line.chain) for line in work.lines):
         used = {token.text for line in work.lines for row in line.chain.rows for token in row.tokens}
         for letter in sorted(set("uv") - used - work.setting.letters)[-1:]:
             yield _each_chain(partial(along, variable=latex(work.subject.args[-1]), direction=letter))
     allowed = map(work.setting.read, part.using or ())
     indices = {one.text: one.subs[0].text for one in allowed if one.subs and one.subs[0].text in "ijkn"}
-    if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.links):
-        yield Reading(lambda chains: (indexed(chain, indices) for chain in chains))
+    if any(indexed(line.chain, indices) != line.chain for line in work.lines if line.steps):
+        yield Variant(lambda chains: (indexed(chain, indices) for chain in chains))
 
 
-def _each_chain(respell: Callable[[Chain], Chain]) -> Reading:
-    return Reading(partial(map, respell))
+def _each_chain(respell: Callable[[Chain], Chain]) -> Variant:
+    return Variant(partial(map, respell))
 
 
 def _own_letters(work: Work, symbol: str) -> Iterator[dict[str, str]]:
     """The answer's spellings of `symbol`: α or α_x for w_0(x) if nobody defined α, and w_0^x or w_x."""
     name, arguments = symbol.partition("(")[0], [node.text for node in work.setting.read(symbol).inputs]
-    defined = work.setting.letters | {meaning.pattern.text for meaning in work.meanings if not meaning.choice}
+    own = {one.name.text for one in work.judged.definitions if not one.is_wrong_result}
     rows = [row for line in work.lines for row in line.read_rows]
     letters = {node.text for row in rows for node in symbols(row, row.walk())}
-    for letter in sorted(letters - defined)[:_MOST_LETTERS]:
+    for letter in sorted(letters - work.setting.letters - own)[:_MOST_LETTERS]:
         marks = (mark for x in arguments for mark in (f"_{x}", f"^{{({x})}}", f"_{{0,{x}}}"))
         yield {letter: name, f"{letter}_0": name} | {letter + mark: symbol for mark in marks}
     spellings = {old: symbol for x in arguments for old in (f"{name}^{x}", f"{name.partition('_')[0]}_{x}")}
@@ -93,12 +92,7 @@ def _other_letter(work: Work) -> tuple[str, str] | None:
         lost, new = stated - names, names - stated
         if len(lost) == len(new) == 1 and names & stated:
             # w^T H w is only a case of v^T H v, since H depends on w.
-            taken = _unknowns(work, work.subject) - _unknowns(work, ref(min(lost)))
+            taken = work.setting.probe(work.subject).unknowns - work.setting.probe(ref(min(lost))).unknowns
             if taken.isdisjoint(new):
                 return min(lost), min(new)
     return None
-
-
-def _unknowns(work: Work, tree: Node) -> set[str]:
-    tensor = work.setting.probe(tree).tensor
-    return {table.name for table in tensor.at(*[ONE] * tensor.rank).tables} if tensor else set()
