@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
 from checker.findings import Finding, FindingError
@@ -137,6 +137,8 @@ class _Arrival:
             for sign, following in pairwise([-1, *signs, len(tokens)])
         ]
         self.head = self.rows[0].tokens
+        if self.head and len(signs) == 1:
+            _spelt_out(*self.rows)
         self.is_lone = not signs
         self.prose = self.formula.before if self.is_first else ""
         self.words = self.clause.words
@@ -168,7 +170,7 @@ class _ChainReader:
         last = self.chains[-1] if self.chains else None
         if last is None or last.rows[-1].formula.section != new.formula.section:
             self.chains.append(_started(new))
-        elif not new.is_lone and (not new.head or is_numbering(new.head)):
+        elif not new.is_lone and (not new.head or is_numbering(new.head) or _is_reason(new.head)):
             self._continue_chain(new)
         elif self._continues_row(last, new):
             _extend(last if self.needs_more or not new.starts_row else self._open_chain(new), new)
@@ -228,6 +230,20 @@ def _without_numbering(clause: Clause) -> Clause:
     elif clause.signs and _NUMBER_FIRST.match(clause.outline) and clause.tokens[1].text.isdigit():
         clause.tokens, clause.outline = clause.tokens[3:], clause.outline[3:]
     return clause
+
+
+def _is_reason(head: list[Token]) -> bool:
+    """A word in brackets, as in `(Bayes) = …`."""
+    return shape_of(head) in ("(a)", "[a]") and head[1].text.startswith(r"\mathrm")
+
+
+def _spelt_out(head: Row, row: Row) -> None:
+    """`w += d` is `w ← w + (d)`."""
+    sign = row.sign
+    if sign and row.tokens and (typed := row.formula.passage.text[sign.start : sign.end]) in ("+=", "-="):
+        name = [replace(token, start=sign.start, end=sign.start) for token in head.tokens]
+        closing = Token("close", "(", row.tokens[-1].end, row.tokens[-1].end)
+        row.tokens = [*name, sign.as_a("sign", typed[0]), sign.as_a("open", "("), *row.tokens, closing]
 
 
 def _is_in_doubt(chain: Chain, last: Chain, new: _Arrival) -> bool:

@@ -33,12 +33,12 @@ _UNREAD = commands(
     "Finv Game diagup diagdown lmoustache rmoustache lq rq aa AA ae AE oe OE ss sout begin end def gdef edef "
     "xdef let futurelet global long noexpand expandafter newcommand renewcommand providecommand char verb "
     "message errmessage show includegraphics kern mkern hskip mskip tmspace TeX LaTeX KaTeX TextOrMath "
-    "curl divergence laplacian fdv functionalderivative principalvalue Res unicode"
+    "curl divergence laplacian fdv functionalderivative principalvalue Res unicode sideset"
 )
 # Whole families of such commands, and what sounds like a sign in a macro from elsewhere.
 _SOUNDS_LIKE_SIGN = re.compile(
     r"(?i:arrow|harpoon|triangle|colon|implies)|suit$|corner$|equilibrium$|tofrom$|reflectbox$"
-    r"|^\\(?:text|big|circled|over|under)|eq(?:q|ual|uals)?$|^\\eq|^\\def|def$|approx|sim$"
+    r"|^\\(?:text|big|circled|over|under|sum|prod|frac|int.?$)|eq(?:q|ual|uals)?$|^\\eq|^\\def|def$|approx|sim$"
 )
 
 
@@ -58,7 +58,11 @@ USUAL_MACROS = {
     **_alike("set Set Bqty", r"\{#1\}"),
     **_alike("qty quantity", "", r"\{#1\}"),
     **_alike("pqty paren parens", "(#1)"),
-    **_alike("bqty", "[#1]"),
+    **_alike("bqty rbr sbr cbr bracket brackets", "[#1]"),
+    **_alike("br", r"\mathbf{r}", "(#1)"),
+    **_alike("indicator", r"\mathbb{1}", r"\mathbb{1}\{#1\}"),
+    **_alike("vzero bzero", "0"),
+    **_alike("vone bone ones", r"\mathbf{1}"),
     **_alike("dv derivative deriv odv", r"\frac{d^{#0}}{d #1^{#0}}", r"\frac{d^{#0} #1}{d #2^{#0}}"),
     **_alike(
         "pdv partialderivative pderivative pderiv pder",

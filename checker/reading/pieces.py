@@ -26,7 +26,8 @@ _PIECE = re.compile(
             r"[{}_(),]",  # the commonest come first, for speed
             r"s\.t\.?|st\.|i\.e\.|e\.g\.|w\.r\.t\.|[A-Za-z]+|[0-9]+(?:\.[0-9]+)?",
             r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\[A-Za-z]+",
-            r"\\\\(?:\\\\|\[-?[\d.]+ ?[a-z]{2}\])?",
+            r"\\\\(?:\\\\|\*(?=\s*&)| ?"
+            r"\[(?:-?[\d.]+ ?(?:em|ex|pt|[cm]m|in|mu)|[\d.]*\\(?:jot|\w+skip\w*))\])?",
             r"(?:\\[ ;]\s*+|~(?!=)\s*+){2,}",  # a wide space
             r"\\[\s\S]|#\d|\.{2,}|。{2,}|<-(?= )|(?<= )!=",
             r"(?<!\d)%.*",  # a comment

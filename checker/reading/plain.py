@@ -111,6 +111,8 @@ def _is_mathematics(line: str, start: int, stop: int, is_whole: bool) -> bool:
         return False
     if re.search(r"\w", stretch[: relation.start()]) or is_whole:
         return True
+    if follows in ("(", "（") and precedes not in (")", "）"):
+        return False  # a gloss: (= log of the evidence)
     is_after_words = follows.isalpha()  # 偏导 = 0
     return stretch[0] in "=≈＝" and not (is_after_words and re.fullmatch(_NUMBER, stretch[1:]))
 

@@ -18,6 +18,7 @@ _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱʲⁿᵐᵀᴺᶻ�
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₙₘₓₜₚ", "0123456789+-=ijklnmxtp", strict=True))
 _COMBINING = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar", "\u20d7": r"\vec"}
 _BOLD_LETTERS = "𝐀-𝐳𝑨-𝒛𝚨-𝛡𝜜-𝝕"
+_GROUP = r"\{(?:[^{}]|\{[^{}]{0,60}\}){1,60}\}"
 _LENGTH = r"-?[\d.]{1,9} ?(?:em|ex|pt|cm|mm|mu|in)"
 
 
@@ -75,6 +76,8 @@ _TEX: list[Rule] = [
     (r"(?<=\d)\.(?=\\(?:overline|bar|dot)\b)", ""),  # so that a recurring decimal ends no sentence
     (r"(?<![\d.,])\d{1,3}(?:(?:\{,\}|\\,|,(?=0))\d{3})+(?!\d)", lambda found: re.sub(r"\D", "", found[0])),
     (r"(?<=\d)\{,\}(?=\d)", "."),
+    (r"\\buildrel\b([^\n]{1,60}?)\\over\b", r"\\overset{\1}"),
+    (rf"(?:\\mathop\s*\{{?=\}}?|(?<![<>:!=])=)\s*(?:\\limits)?[_^]\s*({_GROUP})", r"\\overset\1="),
     (r"\\dd\[(\w)\]", r"\\dd^{\1}"),
     (r"\\(?<!\\\\)\\(?=[#,;!^_])", lambda _: "\\"),
     (r"\\not\s*(=|\\in\b|\\equiv\b)", lambda found: "∉" if found[1] == r"\in" else "≠"),

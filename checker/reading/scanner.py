@@ -20,7 +20,7 @@ _COINED_NAME = re.compile(r"[A-Za-z]{2,}(?:-?\d+|-[A-Za-z]+)")  # rot90, log-los
 _SHORTENED = re.compile(r"[A-Za-z]{3,}\.")  # const.
 _DEFINING_NOTE = re.compile("def|Delta|定义|记")
 # \mathbb{E} is E, and so on: the font only marks the letter as an operator.
-_BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}", r"\mathrm{KL}": r"\mathrm{KL}"}
+_BLACKBOARD = {"E": "E", "P": "P", "H": "H", "I": "I", "V": r"\mathrm{Var}"}
 _WHEN_CALLED = {r"\N": r"\mathcal{N}", r"\NN": r"\mathcal{N}", r"\Re": r"\mathrm{Re}"}
 _ONE_SYMBOL = re.compile(rf"(?:a|\{{ *\}}){SCRIPT}{{0,2}}'?(?:\( *\))?")
 # Above =, these say that the sides are equal only in distribution, or up to a constant.
@@ -251,7 +251,7 @@ class _Scanner:
             return [prose.as_a("name", word_name(joined) if joined[1:] else joined)]
         is_applied = self._following in ("(", r"\left") and all(a[2] == b[1] for a, b in pairwise(pieces))
         if (is_applied and _COINED_NAME.fullmatch(joined)) or (is_upright and _SHORTENED.fullmatch(joined)):
-            return [prose.as_a("name", word_name(joined))]
+            return [prose.as_a("name", rf"\mathrm{{{joined.rstrip('.')}}}")]
         if is_upright or _MATHEMATICS.fullmatch(joined) or not any(map(str.isalpha, joined)):
             return scan(pieces, self.words, self.mode)
         if any(raw == "$" or raw in spellings.RELATIONS for raw, _, _ in pieces):
@@ -275,7 +275,7 @@ def _meaning(raw: str) -> tuple[str, str]:
 
 
 def _is_prose(raw: str) -> bool:
-    return raw.lower() in spellings.PROSE_WORDS or bool(_CHINESE.fullmatch(raw))
+    return not spellings.PROSE_WORDS.isdisjoint((raw, raw.lower())) or bool(_CHINESE.fullmatch(raw))
 
 
 def _is_padded(pieces: list[Piece]) -> bool:
@@ -336,6 +336,8 @@ def _in_style(command: str, token: Token) -> tuple[str, str]:
         return "name", r"\mathbb{1}"
     if font == "mathbb" and token.text in _BLACKBOARD:
         return "name", _BLACKBOARD[token.text]
+    if command in spellings.SCRIPT_FONTS and token.text.startswith(r"\mathrm"):
+        return "name", token.text
     if font and token.kind == "name":
         return "name", rf"\{font}{{{token.text}}}"
     return token.kind, token.text

@@ -110,7 +110,7 @@ SIGNS = _themselves(RARE_OPERATORS) | _each(
         "binom": r"\binom \dbinom \tbinom",
         "choose": r"\choose",
         "∫": r"∫ \int \intop",
-        "&": "&",
+        "&": r"& \&",
         "gap": r"\quad \qquad \hfill",
         "row": r"\\ \cr \newline",
     }
@@ -215,7 +215,7 @@ _WORDS = _each(
 WORDS = (
     _WORDS
     | {"\\" + word: name for word, name in _WORDS.items()}
-    | _each({"E": r"\E \EE \Ex \expect \Expect", "P": r"\P \PP"})
+    | _each({"E": r"\E \EE \Ex \expect \Expect \expectation", "P": r"\P \PP"})
 )
 # Above or below a letter, these name a variant of it.
 LABELS = _words("new old opt init true pred next prev max min emp reg ML MLE MAP")
@@ -227,7 +227,7 @@ PROSE_WORDS = _words(
     "maximize minimize maximise minimise ∀ ∃ ∵ ∧ ∨ ✓ ✔ □ ∎ ?"
 ) | commands(
     "forall exists exist nexists because land lor wedge vee st "
-    "checkmark square blacksquare Box lozenge blacklozenge Diamond qed QED qedsymbol EOP eop endproof"
+    "checkmark square blacksquare Box lozenge blacklozenge Diamond qed qedsymbol eop endproof"
 )
 # Prose only between typed spaces, as each could be a product.
 SHORT_WORDS = _words("am an as at be by do go in is it me of on up my no us we he eq vs ok")
@@ -274,9 +274,8 @@ DECORATIONS = (
     | commands("mathclap mathllap mathrlap lefteqn qedhere ensuremath allowbreak displaybreak displaylines")
     | commands("red blue green orange purple pink gray protect xspace eqalign shoveleft shoveright")
     | commands("medspace thickspace negthinspace negmedspace negthickspace enskip nobreak nobreakspace relax")
-    | commands(
-        "mathpunct mathinner mathnormal vcenter llap rlap clap underbar hdashline Aboxed hfil nn nonum MoveEqLeft"
-    )
+    | commands("mathpunct mathinner mathnormal vcenter llap rlap clap underbar hdashline Aboxed hfil")
+    | commands("nn nonum MoveEqLeft")
     | commands("cyan magenta yellow brown black violet kaBlue kaGreen highlight hl DOTSI DOTSB DOTSX")
     | {
         rf"\{colour}{shade}"

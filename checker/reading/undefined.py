@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from checker.reading import spellings
-from checker.reading.commands import is_unread
+from checker.reading.commands import RARE_LETTERS, RARE_OPERATORS, RARE_RELATIONS, is_unread
 from checker.reading.letters import KNOWN, word_name
 from checker.reading.pieces import Piece, take_argument, take_option
 from checker.reading.tokens import Token
@@ -15,10 +15,11 @@ _CAPITAL = "(?P<letter>[A-Z])"
 _STYLED_LETTERS = [
     (re.compile(rf"\\{pattern}"), command)
     for pattern, command in [
-        (rf"(?:b[fms]?|r?v|vec|r?m|mb|mat|bold){_LETTER}", r"\mathbf"),
+        (rf"(?:b[fms]??|r?v|vec|r?m|mb|mat|bold){_LETTER}", r"\mathbf"),
         (rf"{_LETTER}(?:v|vec|bf)", r"\mathbf"),
         (rf"(?:c|g|cal|mc){_CAPITAL}", r"\mathcal"),
         (rf"{_CAPITAL}cal", r"\mathcal"),
+        (rf"(?:e[vm]|erv|r){_LETTER}", r"\mathnormal"),  # an entry, or a random variable
         (rf"(?:s|bb){_CAPITAL}", r"\mathbb"),
         *[(f"{accent}{_LETTER}", f"\\{accent}") for accent in ("hat", "bar", "tilde")],
         *[(f"{_LETTER}{accent}", f"\\{accent}") for accent in ("hat", "bar", "tilde")],
@@ -65,10 +66,10 @@ def guessed(piece: Piece, pending: list[Piece]) -> list[Token]:
             letter = found["letter"]
             pending += [("\\" + letter if letter[1:] else letter, start, end), (command, start, end)]
             return []
+    if not is_unread(raw) and any(part == "&" or part.startswith("\\\\") for part in argument):
+        return []  # it only sets out rows
     if _is_refused(raw):
         return [Token("unknown", *piece)]
-    if "&" in argument or any(part.startswith("\\\\") for part in argument):  # it only sets out rows
-        return []
     if raw == r"\d":
         return [Token("name", "d", start, end)]
     bracket_arguments(pending)
@@ -115,5 +116,11 @@ def _shortened(command: str) -> set[str]:
 
 @cache
 def _near_commands() -> set[str]:
-    known = [*KNOWN, *spellings.ACCENTS, *spellings.BOLD_FONTS, *spellings.SIZES, *spellings.UPRIGHT_FONTS]
+    known = [
+        *KNOWN.keys() - RARE_RELATIONS - RARE_OPERATORS - RARE_LETTERS,
+        *spellings.ACCENTS,
+        *spellings.BOLD_FONTS,
+        *spellings.SIZES,
+        *spellings.UPRIGHT_FONTS,
+    ]
     return {near for command in known if is_macro(command) and command[4:] for near in _shortened(command)}

@@ -18,7 +18,7 @@ def table(heading):
     return [re.findall("`([^`]+)`", row) for row in rows.split("\n")]
 
 
-@pytest.mark.parametrize("row", table("Also typed"), ids=str)
+@pytest.mark.parametrize("row", table("Also typed") + table("Undefined macro"), ids=str)
 def test_spellings(row):
     assert len({meaning(source) for source in row}) == 1
 

@@ -126,3 +126,11 @@ def test_wording_loads_no_renderer():
 def test_a_row_with_the_writers_own_macro_is_shown_as_it_was_read():
     row = step(r"\sig(0) = 0.5", reading=r"\sigma(0) = 0.5")
     assert "σ(0) = 0.5" in check_text(check(row), "en").plain
+
+
+@pytest.mark.parametrize(
+    ("lang", "said"), [("en", "1 undecided, 2 unread"), ("zh", "1 步未判定，2 步未读懂")]
+)
+def test_no_mistake_found_comes_with_what_went_unchecked(lang, said):
+    steps = (step("a=b", verdict) for verdict in ("right", "undecided", "unread", "unread"))
+    assert said in check_text(check(*steps), lang).plain.split("\n")[-2]
