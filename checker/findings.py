@@ -29,6 +29,14 @@ class Span(Struct, frozen=True):
     end_column: int
 
 
+class Diagnosis(Struct, frozen=True):
+    """Where a row is at fault and, if an edit is found, what kind of slip it is and how to mend it."""
+
+    span: Span
+    mistake: Finding | None = None
+    fix: str | None = None
+
+
 class Counterexample(Struct, frozen=True):
     values: dict[str, str]  # a symbol in LaTeX → its value as plain text, such as "(1, -2)"
     left: str

@@ -6,8 +6,8 @@ from itertools import product
 
 from flint import arb, ctx
 
-from checker.deciding.meaning.interpret import Interpreter
-from checker.deciding.meaning.symbols import HIDDEN
+from checker.deciding.meaning.reading import Reading
+from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.trying.claims import SLOTS
 from checker.deciding.values.compare import Relation, Witness, refute
 from checker.deciding.values.evaluate import PRECISION, evaluate
@@ -19,7 +19,7 @@ _ROUND_WORLDS = 18
 _PLAIN = 0.1
 
 
-def counterexample(reading: Interpreter, relation: Relation, witness: Witness) -> Counterexample:
+def counterexample(reading: Reading, relation: Relation, witness: Witness) -> Counterexample:
     with ctx.workprec(PRECISION):
         witness = witness if witness.world.moved else _simplest(relation, witness)
         world = World(relation.layout, witness.world.seed, witness.world.style, Budget())
@@ -64,7 +64,7 @@ def _contrast(witness: Witness) -> float:
 
 def _shown(table: Table, world: World, spelt: dict[str, str]) -> dict[str, str]:
     """A table by its rows: x_1 = (1, 2), x_2 = (2, -1). A dot marks the index that runs along each row."""
-    name = spelt.get(table.name, table.name).replace("^{new}", "")
+    name = spelt.get(table.name, table.name).replace("^{new}", "").removesuffix("@")
     if table.domain.sums_over and table.axes:
         for at in product(*map(world.range_of, table.axes)):
             world.value(table, at)

@@ -1,12 +1,13 @@
 """A text → a verdict on every step in it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from checker.deciding.judging.judge import Link, judge_chain
-from checker.deciding.judging.naming import forget_opaque
+from checker.deciding.elaborating.elaborate import elaborate
+from checker.deciding.judging.policy import Policy, in_notes
 from checker.deciding.judging.statements import Given
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.steps import to_step
@@ -27,7 +28,7 @@ def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool
     refuse_damaged(passages)
     chains = read_chains(passages)
     scope = Scope([TOPICS[topic]] if topic else [])
-    judged = sorted(judge_chains(scope, chains, infer_topics=topic is None), key=lambda pair: pair[0])
+    judged = sorted(judge_chains(scope, chains), key=lambda pair: pair[0])
     return [
         to_step(chains[number], number, link, is_first=place == 0, prove=prove)
         for number, links in judged
@@ -35,32 +36,44 @@ def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool
     ]
 
 
-def judge_chains(
-    scope: Scope, chains: Sequence[Chain], infer_topics: bool = False
-) -> Iterator[tuple[int, list[Link]]]:
-    """Each chain's number with its links, in the order of judging. The scope learns from them as it goes."""
-    texts = _texts(chains)
-    signs = [Counter(evidence(text) if infer_topics else {}) for text in texts]
+def judge_chains(scope: Scope, chains: Sequence[Chain]) -> Iterator[tuple[int, list[Link]]]:
+    """Each chain's number with its links, in the order of judging. With no topic in the scope, it is inferred."""
+    texts, tables, is_inferred = _texts(chains), elaborate(chains, scope.is_function), not scope.topics
+    signs = [Counter(evidence(text) if is_inferred else {}) for text in texts]
     overall = sum(signs, Counter[Topic]())
     for section, group in groupby(range(len(chains)), key=lambda number: chains[number].formula.section):
         numbers = list(group)
-        if not scope.frozen:
-            if scope.topics:
-                forget_opaque(scope)
-            scope.enter(section)
         nearby = sum((signs[number] for number in numbers), Counter[Topic]())
-        follows_condition, links = False, list[Link]()
-        for number in _definitions_first(chains, numbers):
-            chain = chains[number]
-            if infer_topics:
-                recent = sum(signs[max(number - 4, numbers[0]) : number + 2], Counter[Topic]())
+        scope.enter(section)
+        scope.domains |= tables[numbers[0]].domains
+
+        def prepare(number: int, first: int = numbers[0], nearby: Counter[Topic] = nearby) -> None:
+            if is_inferred:
+                recent = sum(signs[max(number - 4, first) : number + 2], Counter[Topic]())
                 scope.topics = _likeliest([(signs[number], 4), (recent, 3), (nearby, 2), (overall, 1)])
-            if not scope.frozen:
-                scope.hear(texts[number])
-            links = judge_chain(scope, _rejoined(chain, links), follows_condition)
-            if links and not chain.is_aside:
-                follows_condition = _is_conditional(links[-1]) or any(map(_is_conditional, links[:1]))
-            yield number, links
+            scope.symbols = tables[number]
+            scope.hear(texts[number])
+
+        yield from judge_in_order(scope, chains, numbers, in_notes, prepare)
+
+
+def judge_in_order(
+    scope: Scope,
+    chains: Sequence[Chain],
+    numbers: Iterable[int],
+    policy: Policy,
+    prepare: Callable[[int], None] = lambda _: None,
+) -> Iterator[tuple[int, list[Link]]]:
+    """The chains of one section. The scope learns from them as it goes."""
+    follows_condition, links = False, list[Link]()
+    for number in _definitions_first(chains, list(numbers)):
+        chain = chains[number]
+        prepare(number)
+        others = list(takewhile(lambda other: other.is_alternative, chains[number + 1 : number + 6]))
+        links = judge_chain(scope, _rejoined(chain, links), policy, follows_condition, others)
+        if links and not chain.is_aside:
+            follows_condition = _is_conditional(links[-1]) or any(map(_is_conditional, links[:1]))
+        yield number, links
 
 
 def _rejoined(chain: Chain, before: list[Link]) -> Chain:

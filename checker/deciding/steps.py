@@ -66,7 +66,7 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool, prove: bool =
         verdict=verdict,
         code=finding.code,
         values=finding.values,
-        remarks=list(link.conventions),
+        remarks=[*link.conventions, *(result.supposed if verdict == "right" and isinstance(result, Outcome) else ())],
     )
     if any(isinstance(side, Trees) and side.mended for side in (link.right, link.left)[: 1 + is_first]):
         step.remarks.append(Finding("bracket_mended"))
@@ -106,7 +106,8 @@ def explain(step: Step, row: Row, claim: Claim, failure: Outcome, before: Row | 
                 step.curves = curves(failure.relation, failure.witness, failure.reading.spelt)
     if failure.reading and failure.scope:
         with _optional(step):
-            step.span, step.mistake, step.fix = diagnose(row, claim, failure, before)
+            found = failure.diagnosis or diagnose(row, claim, failure, before)
+            step.span, step.mistake, step.fix = found.span, found.mistake, found.fix
 
 
 @contextmanager

@@ -1,6 +1,20 @@
 """Algebra, calculus and matrices, where symbols mean only what the writer declares."""
 
-from checker.topics.meanings import Meaning, Topic, means
+from checker.topics.meanings import POSITIVE, Domain, Meaning, Topic, means
+
+# What these letters are, unless a text says otherwise.
+USUAL_DOMAINS = {r"\sigma": POSITIVE, r"\Sigma": Domain(form="definite")}
+_GAUSSIAN = r"\frac{\exp(-\frac12 (x-m)^\top S^{-1} (x-m))}{\sqrt{|2 \pi S|}}"
+_BETA = r"\frac{\Gamma(a) \Gamma(b)}{\Gamma(a+b)}"
+# Each with the parameters after a bar, and after a semicolon or a comma.
+_DENSITIES = {
+    (r"\mathcal{N} N", "m,S"): _GAUSSIAN,
+    (r"\mathrm{Ber} \mathrm{Bern}", "p"): "p^x (1-p)^{1-x}",
+    (r"\mathrm{Bin}", "n,p"): r"\binom{n}{x} p^x (1-p)^{n-x}",
+    (r"\mathrm{Poi} \mathrm{Poiss} \mathrm{Poisson}", "m"): r"\frac{m^x e^{-m}}{x!}",
+    (r"\mathrm{Beta} \mathrm{Bet}", "a,b"): rf"\frac{{x^{{a-1}} (1-x)^{{b-1}}}}{{{_BETA}}}",
+    (r"\mathrm{Gam} \mathrm{Ga} \mathrm{Gamma}", "a,b"): r"\frac{b^a x^{a-1} e^{-bx}}{\Gamma(a)}",
+}
 
 
 def common() -> list[Meaning]:
@@ -11,7 +25,13 @@ def common() -> list[Meaning]:
         means(r"\mathrm{odds}(p) = \frac{p}{1-p}", "guess"),  # or the odds at an input x
         means(r"\mathrm{softplus}(z) = \log(1+e^z)"),
         means(r"\mathrm{softmax}(z) = \frac{e^z}{\sum_j e^{z_j}}"),
-        means(r"\mathrm{Ber}(y|p) = p^y (1-p)^{1-y}"),
+        means(rf"B(a,b) = {_BETA}", "exact"),
+        *(
+            means(f"{name}(x{bar}{parameters}) = {density}", "exact")
+            for (spellings, parameters), density in _DENSITIES.items()
+            for name in spellings.split()
+            for bar in "|,"
+        ),
     ]
 
 

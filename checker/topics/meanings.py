@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, Protocol
 
 from checker.reading.rows import template
-from checker.reading.tree import Node
+from checker.reading.tree import Node, free_names
 
 
 Form = Literal[
@@ -66,8 +66,8 @@ def by_name(tables: Iterable[Table]) -> list[Table]:
 
 
 # firm: one standard meaning, so stating it is a claim. soft: writers define it as they please, and this is
-# the usual way. guess: may confirm a step but never accuse one.
-Standing = Literal["firm", "soft", "guess"]
+# the usual way. guess: may confirm a step but never accuse one. exact: soft, but only with all its arguments.
+Standing = Literal["firm", "soft", "guess", "exact"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +103,11 @@ class Meaning:
         return frozenset(name for node in sums for name in node.args[1].names())
 
     @cached_property
+    def free_letters(self) -> frozenset[str]:
+        """Those that it depends on besides its arguments."""
+        return frozenset(name for body in self.bodies for name in free_names(body)) - self.pattern.names()
+
+    @cached_property
     def letters_used(self) -> frozenset[str]:
         return frozenset(self.letters).union(*(body.names() for body in self.bodies[:1]))
 
@@ -131,7 +136,7 @@ def filled(latex: str, **parts: Node) -> Node:
 class Chooser(Protocol):
     """What a topic's rule may ask of the reading in hand."""
 
-    mentioned: set[str]
+    mentioned: frozenset[str]
     has_extended_vectors: bool
 
     def is_bounded(self, name: str) -> bool: ...
@@ -190,6 +195,11 @@ class Topic:
         for meaning in self.prelude():
             by_name.setdefault(meaning.pattern.text, []).append(meaning)
         return by_name
+
+    @property
+    def raises_indices(self) -> bool:
+        """Whether its writers put an index above without brackets, as in x^i."""
+        return bool(self.spellings) or self.entangled
 
     @cached_property
     def respelt(self) -> dict[str, list[Sequence[str]]]:

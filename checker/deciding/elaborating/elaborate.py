@@ -37,13 +37,28 @@ class Statement:
     chain: Chain | None = None
 
 
-def elaborate(chains: Sequence[Chain], is_function: IsFunction, given: Symbols) -> list[Symbols]:
-    """The symbols of each chain. `given` holds what is known beforehand, from an exercise's statement."""
-    tables, earlier = list[Symbols](), given
+def elaborate(chains: Sequence[Chain], is_function: IsFunction) -> list[Symbols]:
+    """The symbols of each chain of a document."""
+    tables, nothing = list[Symbols](), Symbols()
     for _, section in groupby(chains, key=lambda chain: chain.formula.section):
-        tables += symbols_of([_statement(chain, is_function) for chain in section], earlier, given)
-        earlier = tables[-1]
+        earlier = tables[-1] if tables else nothing
+        tables += _symbols([_statement(chain, is_function) for chain in section], earlier, nothing)
     return tables
+
+
+def elaborate_whole(chains: Sequence[Chain], is_function: IsFunction, given: Symbols) -> Symbols:
+    """One table for an answer, under what its exercise has `given`."""
+    tables = _symbols([_statement(chain, is_function) for chain in chains], given, given)
+    return replace(tables[0], typings=tables[0].typings[:1]) if tables else given
+
+
+def stated_symbols(formulas: Sequence[Node]) -> Symbols:
+    """The table for the formulas of an exercise's statement."""
+    section = [
+        Statement(list(tree.args), [tree.text], [tree.args[0]]) if tree.op == "rel" else Statement([tree])
+        for tree in formulas
+    ]
+    return _symbols(section or [Statement([])], Symbols(), Symbols())[0]
 
 
 def _statement(chain: Chain, is_function: IsFunction) -> Statement:
@@ -57,7 +72,7 @@ def _statement(chain: Chain, is_function: IsFunction) -> Statement:
     return Statement(rows, signs, [*trees(*chain.listed), *rows[:1]], chain)
 
 
-def symbols_of(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> list[Symbols]:
+def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> list[Symbols]:
     nodes = [node for statement in section for tree in statement.trees for node in tree.walk()]
     chains = [statement.chain for statement in section if statement.chain]
     bold = {t.start: t.text for chain in chains for row in chain.rows for t in row.tokens if t.is_bold}
@@ -77,7 +92,7 @@ def symbols_of(section: Sequence[Statement], earlier: Symbols, given: Symbols) -
     references = (as_reference(node, raised) for node in nodes if node.start in bold)
     hinted = {key for key in usage.shaped(nodes, raised) if key.name not in counts}
     evidence = _Evidence([*(key for rows in groups for row in rows for key in row.keys), *declared, *in_words])
-    evidence.add(_DECLARED, {**given.typings[0], **declared})
+    evidence.add(_DECLARED, {**{k: kind for k, kind in given.typings[0].items() if k.name in given.certain}, **declared})
     evidence.add(_WORDS, in_words)
     evidence.add(_COUNT, {Key(name): "number" for name in counts})
     evidence.add_shaped(_BOLD, {key_of(one) for one in references if one and bold[one.start] == one.text})

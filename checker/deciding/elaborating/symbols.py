@@ -1,7 +1,8 @@
 """The table of symbols that the rest of the engine reads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from checker.reading.references import NOT_RAISED, Raised, is_label
@@ -45,3 +46,10 @@ class Symbols:
     random: frozenset[str] = frozenset()
     constant: frozenset[str] = frozenset()
     crowded: frozenset[str] = frozenset()  # letters of which one probability has two, as in p(x_2|x_1)
+
+    @cached_property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for two tables that say the same."""
+        typings = tuple(frozenset(typing.items()) for typing in self.typings)
+        sets = (getattr(self, one.name) for one in fields(self) if one.name not in ("typings", "domains"))
+        return typings, frozenset(self.domains.items()), *sets

@@ -9,7 +9,7 @@ from checker.deciding.exercise.probe import Probe
 from checker.deciding.exercise.records import EQUALS, Definition, Equality, JudgedStep
 from checker.deciding.exercise.samples import Values, is_constant, rounded
 from checker.deciding.exercise.setting import Setting, either_sign, setting_of
-from checker.deciding.meaning.patterns import as_reference, is_label
+from checker.reading.references import as_reference, is_label
 
 __all__ = [
     "EQUALS",

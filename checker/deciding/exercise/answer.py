@@ -52,7 +52,7 @@ class JudgedAnswer:
         )
         # Results are compared under the statement and the student's names, not under what they assumed.
         self._scope = statement.copy()
-        self._scope.shapes = scope.shapes
+        self._scope.shapes, self._scope.symbols = scope.shapes, scope.symbols
         self._strict = self._scope.copy()
         self._sides = [
             [links[0].left, *(link.right for link in links)] if links else [] for links in self._links
@@ -101,6 +101,7 @@ class JudgedAnswer:
         results = (None, *(link.result for link in self._links[number]))
         for side, result in zip(self._sides[number], results, strict=False):
             choices = result.reading.preset if isinstance(result, Outcome) and result.reading else {}
+            choices = {key: option for key, option in choices.items() if option != "opaque" and key[:5] != "fact "}
             trees = side.trees if isinstance(side, Trees) else ()
             yield (
                 self._probe(trees[min(int(choices.get("right", 0)), len(trees) - 1)], choices)

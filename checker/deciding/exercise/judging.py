@@ -6,9 +6,11 @@ from dataclasses import replace
 from checker.deciding.exercise.probe import Probe
 from checker.deciding.exercise.records import Definition
 from checker.deciding.judging.judge import Link, read_row
+from checker.deciding.elaborating.elaborate import elaborate_whole
+from checker.deciding.judging.policy import in_an_exercise
 from checker.deciding.judging.statements import Given, name_of, standing
 from checker.deciding.meaning.scope import Context, Scope
-from checker.deciding.proofread import judge_chains
+from checker.deciding.proofread import judge_in_order
 from checker.deciding.steps import verdict_of
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
@@ -22,6 +24,8 @@ def judge(
     scope: Scope, fixed: frozenset[str], chains: Sequence[Chain], earlier: Sequence[Definition]
 ) -> list[list[Link]]:
     """The links of each chain. `fixed` holds the statement's letters; `earlier`, what other parts left."""
+    scope.symbols = elaborate_whole(chains, scope.is_function, scope.symbols)
+    scope.domains = {**scope.symbols.domains, **scope.domains}
     names = {number: name for number, chain in enumerate(chains) if (name := _name_equated(scope, chain))}
     taken = fixed | {name.text for name in names.values()}
     restore(scope, (one for one in earlier if one.is_wrong_result or one.name.text not in taken))
@@ -32,7 +36,7 @@ def judge(
         chain.cue = chain.cue or "consequence"
     judged: dict[int, list[Link]] = {}
     is_sound = True
-    for number, links in judge_chains(scope, chains):
+    for number, links in judge_in_order(scope, chains, range(len(chains)), in_an_exercise):
         judged[number] = links
         if number in definitions:
             links[0].result = Given("definition")

@@ -10,7 +10,7 @@ from typing import Any
 from checker.deciding.exercise.samples import LENGTH, Values, is_constant, rounded, values_of
 from checker.deciding.exercise.signs import is_plainly
 from checker.deciding.meaning.interpret import Interpreter
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference
 from checker.deciding.meaning.reading import Names
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.values.axes import Layout
@@ -46,10 +46,10 @@ class Probe:
         self.found: dict[object, Any] = {}  # for the caller to keep what it works out about the row
         # A row with a slip such as a dropped argument may still be working, so it is read as in free notes.
         self._tensor = self._read(scope, choices or {}) or self._read(
-            replace(scope, frozen=False), choices or {}
+            replace(scope, fixed=frozenset()), choices or {}
         )
         self.rank = self._tensor.rank if self._tensor else None  # None if it has no meaning
-        self.spelt: Mapping[str, str] = self._interpreter.spelt  # a topic's letter → the writer's
+        self.spelt: Mapping[str, str] = self._interpreter.reading.spelt  # a topic's letter → the writer's
         self.bound_letters = self._interpreter.indices | self._interpreter.topic.variables.keys()
         self._looks_through = True
         self._looks_through = len(self.walk()) < _MOST_NODES
@@ -109,7 +109,7 @@ class Probe:
 
     @property
     def has_unknown_function(self) -> bool:
-        return any(doubt.code == "function_unknown" for doubt in self._interpreter.doubts)
+        return any(doubt.code == "function_unknown" for doubt in self._interpreter.reading.doubts)
 
     def is_plainly(self, sign: str) -> bool:
         """Whether its form alone shows it to be "> 0", ">= 0", "< 0" or "<= 0"."""

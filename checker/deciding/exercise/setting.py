@@ -10,8 +10,10 @@ from checker.deciding.exercise.records import Definition
 from checker.deciding.exercise.samples import ball_of, term_of
 from checker.deciding.judging.judge import read_row
 from checker.deciding.judging.statements import name_of
+from checker.deciding.elaborating.elaborate import stated_symbols
 from checker.deciding.meaning import declarations
-from checker.deciding.meaning.patterns import as_reference, fit
+from checker.deciding.meaning.patterns import fit
+from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Condition, Scope
 from checker.deciding.values.terms import Term
 from checker.findings import FindingError
@@ -102,8 +104,8 @@ def setting_of(topic: str | None, *givens: tuple[str, ...], asked: tuple[str, ..
     """
     if topic is not None and topic not in TOPICS:
         raise FindingError("course_topic", choices=", ".join(TOPICS))
-    scope = Scope([TOPICS[topic] if topic else GENERAL], frozen=True)
-    letters: set[str] = set()
+    scope = Scope([TOPICS[topic] if topic else GENERAL])
+    letters, statements = set[str](), []
     for given in givens:
         defined: dict[Node, tuple[Node, ...]] = {}
         for latex in given:
@@ -111,9 +113,11 @@ def setting_of(topic: str | None, *givens: tuple[str, ...], asked: tuple[str, ..
             if statement.op != "rel":
                 raise FindingError("course_not_a_statement", latex=latex)
             letters |= statement.names()
-            declarations.guess_shapes(scope, statement)
+            statements.append(statement)
             _state(scope, statement, defined)
     letters.update(*(_read(scope, latex).names() for latex in asked))
+    scope.fixed = frozenset(letters)
+    scope.symbols = stated_symbols([*statements, *(_read(scope, latex) for latex in asked)])
     for letter in letters:  # the topic's meaning is certain here, unless it is only a guess
         is_known = any(one.standing != "guess" for one in scope.topics[0].meanings.get(letter, []))
         scope.allowed[f"name {letter}"] = ("the topic's" if is_known else "its own",)

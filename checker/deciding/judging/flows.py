@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from checker.deciding.judging.statements import Statement, is_constrained, usual_reading
 from checker.deciding.meaning.lookup import has_meaning
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Context, Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.conditions import CONSTANTS

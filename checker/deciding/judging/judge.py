@@ -11,7 +11,7 @@ from checker.deciding.judging.optima import is_optimum, stated_objective
 from checker.deciding.judging.roles import judge_statement
 from checker.deciding.judging.statements import Given, Statement, is_new_name, is_opaque, name_of, standing
 from checker.deciding.meaning import declarations
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import CHECKABLE, DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome, unsure

@@ -20,7 +20,7 @@ from checker.deciding.judging.statements import (
     weights_letter,
 )
 from checker.deciding.meaning.derivatives import as_partial, result_name
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome

@@ -15,7 +15,7 @@ from checker.deciding.judging.statements import (
     usual_reading,
 )
 from checker.deciding.meaning import declarations
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import CHECKABLE, DERIVATIVES
 from checker.deciding.trying.outcome import Outcome, unsure

@@ -5,7 +5,8 @@ from typing import Literal
 
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.lookup import has_meaning, topic_matches
-from checker.deciding.meaning.patterns import as_reference, differential_name, fit
+from checker.deciding.meaning.patterns import fit
+from checker.reading.references import as_reference, differential_name
 from checker.deciding.meaning.scope import Condition, Scope
 from checker.deciding.trying.claims import Claim
 from checker.findings import FindingError

@@ -152,7 +152,7 @@ def transposed(it: Interpreting, node: Node, names: Names) -> Tensor:
         return ones(sized_axis(it, written, (), names)).transposed()
     if (name := it.reference(written)) and latex(name) in it.reading.preset:
         raise ShapeError("not_a_vector")
-    if "T" in it.mentioned and not it.is_in_topic() and it.prefers("a raised T", "power", "transpose"):
+    if "T" in it.mentioned and written.op == "ref" and it.prefers("a raised T", "power", "transpose"):
         return entrywise(it.axes, power, operand, it.value(ref("T"), names))
     return operand
 

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from checker.deciding.meaning.patterns import as_reference
+from checker.deciding.elaborating.elaborate import sizes_of
+from checker.deciding.elaborating.symbols import key_of
 from checker.deciding.meaning.scope import Scope
+from checker.reading.references import as_reference
 from checker.reading.tree import Node
 from checker.topics.meanings import REAL, Domain
 
-_REALS = (r"\mathbb{R}", "R", r"\mathcal{R}")
 _INTEGERS = (r"\mathbb{N}", r"\mathbb{Z}")
 _FLIPPED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≠": "≠", "≺": "≻", "⪯": "⪰"}
 
@@ -37,8 +38,8 @@ def bounded_symbol(left: Node, sign: str, right: Node) -> tuple[Node, str, Fract
 
 def declare_bound(scope: Scope, symbol: Node, sign: str, bound: Fraction) -> None:
     domain = scope.domains.get(symbol.text, REAL)
-    if sign in "≻⪰" or (sign in ">≥" and len(scope.shapes.get((symbol.text, len(symbol.subs)), ())) == 2):
-        domain = Domain(matrix="definite")
+    if sign in "≻⪰" or (sign in ">≥" and scope.symbols.typings[0].get(key_of(symbol)) == "matrix"):
+        domain = Domain(form="definite")
     elif sign == "≠":
         domain = replace(domain, nonzero=True)
     elif sign in ">≥":
@@ -63,11 +64,11 @@ def declare_member(scope: Scope, symbol: Node, space: Node) -> None:
     space, name = space.bare, symbol.text
     base = space.args[0].bare if space.op == "pow" else space
     values = [constant(item) for item in space.args] if space.op in ("set", "tuple") else []
-    if base.op == "ref" and base.text.removesuffix("^{+}") in _REALS:
+    if (sizes := sizes_of(space)) is not None:
         scope.domains[name] = (
             replace(REAL, low=Fraction(0)) if base.text.endswith("+}") else scope.domains.get(name, REAL)
         )
-        scope.shapes[name, len(symbol.subs)] = _axes(space.args[1].bare) if space.op == "pow" else ()
+        scope.shapes[name, len(symbol.subs)] = _axes([size for size in sizes if size.text != "1"])
     elif base.op == "ref" and base.text.removesuffix("^{+}") in _INTEGERS:
         scope.domains[name] = Domain(integer=True)
     elif space.op == "tuple" and len(values) == 2:
@@ -80,72 +81,12 @@ def declare_member(scope: Scope, symbol: Node, space: Node) -> None:
         scope.domains[name] = Domain(among=tuple(int(value or 0) for value in values))
 
 
-def _axes(size: Node) -> tuple[str, ...]:
-    sizes = size.args if size.op == "mul" and size.text == "·" else (size,)
+def _axes(sizes: list[Node]) -> tuple[str, ...]:
     return tuple(
         f"={part.text}"
         if part.op == "num" and part.text.isdigit()
         else part.text
         if part.is_letter
         else "?" + "".join(sorted(part.names()))
-        for part in (part.bare for part in sizes)
+        for part in sizes
     )
-
-
-def declare_qualities(scope: Scope, symbol: Node, qualities: set[str]) -> None:
-    """What the prose beside a symbol calls it."""
-    name, key = symbol.text, (symbol.text, len(symbol.subs))
-    domain = scope.domains.get(name, REAL)
-    if qualities & {"definite", "semidefinite", "symmetric"}:
-        scope.domains[name] = Domain(
-            matrix="symmetric" if qualities <= {"symmetric", "matrix", "real"} else "definite"
-        )
-        scope.shapes.setdefault(key, (f"?{name}", f"?{name}"))
-    elif qualities & {"positive", "nonnegative"} and domain.low is None:
-        scope.domains[name] = replace(
-            domain, low=Fraction(0), closed="positive" not in qualities, integer="integer" in qualities
-        )
-    elif qualities & {"nonzero", "real", "integer"}:
-        scope.domains[name] = replace(
-            domain, nonzero=domain.nonzero or "nonzero" in qualities, integer="integer" in qualities
-        )
-    if qualities & {"vector", "matrix"} and not symbol.inputs:
-        scope.shapes.setdefault(key, _guessed(name, "matrix" in qualities))
-
-
-def _guessed(name: str, is_matrix: bool) -> tuple[str, ...]:
-    return (f"?{name} rows", f"?{name} columns") if is_matrix else (f"?{name}",)
-
-
-def _is_capital(name: str) -> bool:
-    return name.lstrip("\\")[0].isupper() and name != "I"
-
-
-def guess_shapes(scope: Scope, tree: Node) -> None:
-    """Whatever is transposed, has a norm, or is multiplied by a transpose, is a vector or matrix."""
-    for node in tree.walk():
-        if node.op in ("transpose", "norm") or (node.op == "fn" and node.text in ("trace", "det")):
-            _note_shaped(scope, node.args[0])
-        elif node.op == "mul":
-            expects_more = False
-            for factor in node.args:
-                if factor.op == "transpose":
-                    expects_more = True
-                elif expects_more and factor.bare.op in ("ref", "add", "pow"):
-                    inverted = factor.op == "pow" and constant(factor.args[1]) == -1
-                    symbol = factor.args[0] if inverted else factor
-                    _note_shaped(scope, symbol)
-                    expects_more = inverted or (symbol.op == "ref" and _is_capital(symbol.text))
-
-
-def _note_shaped(scope: Scope, node: Node) -> None:
-    node = node.bare
-    if node.op in ("add", "neg", "mul"):
-        for arg in node.args:
-            if node.op != "mul" or arg is node.args[-1] or _is_capital(arg.text or "x"):
-                _note_shaped(scope, arg)
-    elif (symbol := as_reference(node)) and not symbol.inputs and symbol.text != "I":
-        shapes = (shape for (name, _), shape in scope.shapes.items() if name == symbol.text)
-        if not any(shape and shape[0][0] != "?" for shape in shapes):
-            guess = _guessed(symbol.text, _is_capital(symbol.text))
-            scope.shapes.setdefault((symbol.text, len(symbol.subs)), guess)

@@ -1,28 +1,26 @@
 """∂f/∂x, ∇f and f′ as they are written: which variable, at which point, in which layout."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from checker.deciding.meaning.lookup import own_matches, topic_matches
 from checker.deciding.meaning.names import from_writer
-from checker.deciding.meaning.patterns import differential_name
-from checker.deciding.meaning.reading import Names
+from checker.deciding.meaning.opaque import HIDDEN
+from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.values.calculus import coincidence, derivative
 from checker.deciding.values.tensors import Tensor
-from checker.deciding.values.terms import Term, add, fresh_variable, mul
+from checker.deciding.values.terms import ZERO, Term, add, div, fresh_variable, mul
 from checker.findings import FindingError
 from checker.reading.printing import latex
+from checker.reading.cursor import product
+from checker.reading.references import differential_name
 from checker.reading.tree import Node, free_names, ref
 from checker.topics.meanings import Meaning, Table
-
-if TYPE_CHECKING:
-    from checker.deciding.meaning.interpret import Interpreter
 
 _POINT = ref("u°")
 _USUAL_VARIABLES = ("x", "z", "t", "w", r"\theta", "a", "p", "u")
 
 
-def differentiated(it: "Interpreter", node: Node, names: Names) -> Tensor:
+def differentiated(it: Interpreting, node: Node, names: Names) -> Tensor:
     node = as_partial(it, node, names)
     if node.op != "derivative":
         return it.value(node, names)
@@ -62,7 +60,7 @@ def result_name(function: Node, variable: Node) -> Node | None:
     return ref(f"∂{function.bare.text}/∂{variable.text}", function.bare.subs + variable.subs)
 
 
-def as_partial(it: "Interpreter", node: Node, names: Names) -> Node:
+def as_partial(it: Interpreting, node: Node, names: Names) -> Node:
     """∇f(a) and f′(a) as a derivative by a named variable, taken at a."""
     if node.op == "derivative":
         return node
@@ -92,7 +90,7 @@ def as_partial(it: "Interpreter", node: Node, names: Names) -> Node:
     return Node("let", "", (_POINT, point, Node("derivative", "", (moved, *[_POINT] * order))))
 
 
-def _variable(it: "Interpreter", function: Node, names: Names) -> Node:
+def _variable(it: Interpreting, function: Node, names: Names) -> Node:
     """What a bare ∇ or prime differentiates by."""
     weights = it.topic.spellings[0] if "w" in it.topic.meanings and it.topic.spellings else ()
     fitting = own_matches(it, function) + topic_matches(it, function) if function.op == "ref" else []
@@ -128,8 +126,8 @@ def _depends_on(meaning: Meaning) -> set[str]:
     return {node.text for node in meaning.pattern.inputs if node.is_letter} or set(meaning.letters_used)
 
 
-def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_row: bool) -> Tensor:
-    value, target = it.value(function, names), it.value(variable, names)
+def _slope(it: Interpreting, function: Node, variable: Node, names: Names, by_row: bool) -> Tensor:
+    value, target = _with_room(it, function, variable, names)
     if value.rank + target.rank > 2:
         raise FindingError("no_value", part=latex(Node("derivative", "", (function, variable))))
     sample = target.at(*(fresh_variable() for _ in target.axes))
@@ -141,35 +139,87 @@ def _slope(it: "Interpreter", function: Node, variable: Node, names: Names, by_r
         for name, (time, rate) in it.scope.flows.items()
         if time == variable
     ]
+    through = None  # the one number that the variable is a function of, as σ is for σ²
     if sample.op == "cell":
         is_clear = sample.data in whole.tables or bool(flows)
-    else:  # by a defined quantity, which is clear only if the function is written wholly in terms of it
-        rest = whole.rewritten(lambda term: Term("num", 0) if coincidence(sample, term) else None)
+    else:  # by an expression, which is clear if the function is written wholly in terms of it
+        rest = whole.rewritten(lambda term: ZERO if coincidence(sample, term) else None)
         is_clear = rest is not whole and not sample.tables <= rest.tables
+        cells = [part for part in sample.walk() if part.op == "cell"]
+        if not is_clear and len(cells) == 1 and not target.rank and cells[0].data in whole.tables:
+            through, is_clear = cells[0], True
     if not is_clear:
         it.doubt("dependence_unclear", name=latex(variable))
 
     def entry(*indices: Term) -> Term:
         term = value.at(*indices[: value.rank])
+        if through:
+            return div(derivative(term, through), derivative(sample, through))
         carried_along = (mul(derivative(term, moving), rate) for moving, rate in flows)
-        return add(derivative(term, target.at(*indices[value.rank :])), *carried_along)
+        slope = add(derivative(term, target.at(*indices[value.rank :])), *carried_along)
+        return _without(slope, sample.data) if sample.op == "cell" and _is_nudge(sample.data) else slope
 
     slope = Tensor(value.axes + target.axes, entry, by_row if target.rank else value.is_row)
-    if slope.rank == 2 and it.choose("layout of derivatives", ("by rows", "by columns")) == "by columns":
-        return slope.transposed()
+    if slope.rank == 2 and value.rank < 2:
+        key = "layout of derivatives" if value.rank else "layout of gradients"
+        return slope if it.prefers(key, "by rows", "by columns") else slope.transposed()
     return Tensor(slope.axes, entry, slope.is_row and slope.rank == 1)
 
 
-def with_differentials(it: "Interpreter", node: Node) -> Node:
-    """In dx/(x(1-x)) = r dt, dx stands for dx/dt and dt for 1."""
+def _with_room(it: Interpreting, function: Node, variable: Node, names: Names) -> tuple[Tensor, Tensor]:
+    """A function and its variable. A variable that is itself worked out is moved by a nudge added to it."""
+    target, name = it.value(variable, names), it.reference(variable)
+    if name and not name.inputs and target.at(*(fresh_variable() for _ in target.axes)).op != "cell":
+        moving = {**names, f"∂{name.text} {len(names)}": target}
+        value, moved = it.value(function, moving), it.value(variable, moving)
+        nudge = Tensor(moved.axes, lambda *at: (term := moved.at(*at)).args[-1] if term.op == "add" else term)
+        cell = nudge.at(*(fresh_variable() for _ in nudge.axes))
+        if cell.op == "cell" and cell.data in value.at(*(fresh_variable() for _ in value.axes)).tables:
+            return value, nudge
+    return it.value(function, names), target
+
+
+def _is_nudge(table: Table) -> bool:
+    return table.name.startswith(HIDDEN + "∂")
+
+
+def _without(term: Term, table: Table) -> Term:
+    return term.rewritten(
+        lambda part: part if table not in part.tables else ZERO if part.op == "cell" and part.data == table else None
+    )
+
+
+def with_differentials(it: Interpreting, node: Node) -> Node | None:
+    """In dx/(x(1-x)) = r dt, dx stands for dx/dt and dt for 1. To a programmer, dz is a name."""
+    if node.is_call and node.text == "d" and it.step.differentials:
+        node = Node("mul", " ", (ref("d"), Node("group", "(", node.inputs)))
     by = next((time for time, _ in it.scope.flows.values()), None)
-    for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+    for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False) if node.op == "mul" else ()):
         name = differential_name(first, second)
         if name and (by or it.scope.definitions(name)):
-            args = (
-                *node.args[:place],
-                Node("derivative", "", (second, by)) if by else name,
-                *node.args[place + 2 :],
-            )
-            return Node("mul", node.text[1:], args) if args[1:] else args[0]
-    return node
+            meant = Node("derivative", "", (second, by)) if by else name
+        elif first == ref("d") and it.step.differentials and it.prefers("d", "a differential", "its own"):
+            meant = Node("differential", "", (second,))
+        else:
+            continue
+        return product([*node.args[:place], meant, *node.args[place + 2 :]], node.text[:place] + node.text[place + 1 :])
+    return None
+
+
+def differential(it: Interpreting, node: Node, names: Names) -> Tensor:
+    """The change in a value as each symbol moves by its own differential."""
+    value = it.value(node.args[0], names)
+    operands = (one.bare.args[0] if one.bare.op == "transpose" else one for one in it.step.differentials)
+    moving = {one.bare.text for one in operands if one.bare.op == "ref" and not one.bare.inputs}
+    amount = Term("cell", Table(HIDDEN + "∂ amount"))
+    it.doubt("dependence_unclear", name=latex(node.args[0]))
+
+    def moved(term: Term) -> Term | None:
+        if term.op != "cell" or (moving and it.own.get(term.data, term.data.name) not in moving):
+            return None
+        return add(term, mul(amount, Term("cell", Table("d" + term.data.name, term.data.axes), *term.args)))
+
+    def entry(*at: Term) -> Term:
+        return _without(derivative(value.at(*at).rewritten(moved), amount), amount.data)
+
+    return Tensor(value.axes, entry, value.is_row)

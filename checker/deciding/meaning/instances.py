@@ -1,23 +1,20 @@
 """A definition's body, read with a name's arguments in place of its letters."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from checker.deciding.meaning import symbols
 from checker.deciding.meaning.lookup import Match
-from checker.deciding.meaning.patterns import Fit, as_reference, fit
-from checker.deciding.meaning.reading import Names
+from checker.deciding.meaning.patterns import Fit, fit
+from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.tensors import Tensor, product
 from checker.reading.printing import latex
+from checker.reading.references import as_reference
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import MATRIX_LETTERS, Meaning, entry_or_column
 
-if TYPE_CHECKING:
-    from checker.deciding.meaning.interpret import Interpreter
 
-
-def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> Tensor:
+def instance(it: Interpreting, reference: Node, match: Match, names: Names) -> Tensor:
     meaning, found = match
     dropped = [sub.text for sub in meaning.pattern.subs if not reference.subs and sub.text in "ijkn"]
     if dropped and names.keys().isdisjoint(dropped) and (dropped[1:] or _is_column(it, reference)):
@@ -50,12 +47,12 @@ def instance(it: "Interpreter", reference: Node, match: Match, names: Names) -> 
     return _with_ignored(it, reference, found.ignored, it.component(value, extra_subs, names), names)
 
 
-def _names_the_weights(it: "Interpreter", sub: Node, names: Names) -> bool:
+def _names_the_weights(it: Interpreting, sub: Node, names: Names) -> bool:
     is_weights = "w" in it.topic.meanings and sub.is_letter and it.canonical(sub.text) == "w"
     return is_weights and sub.text not in names
 
 
-def _with_arguments(it: "Interpreter", found: Fit, names: Names) -> Names:
+def _with_arguments(it: Interpreting, found: Fit, names: Names) -> Names:
     inner = dict(names)
     for letter, argument in found.bindings.items():
         key = it.canonical(letter)
@@ -66,7 +63,7 @@ def _with_arguments(it: "Interpreter", found: Fit, names: Names) -> Names:
     return inner
 
 
-def _body(it: "Interpreter", meaning: Meaning, names: Names) -> Tensor:
+def _body(it: Interpreting, meaning: Meaning, names: Names) -> Tensor:
     body = it.variant(latex(meaning.pattern) + " as defined" if meaning.bodies[1:] else "", meaning.bodies)
     if meaning.section is not None and not meaning.pattern.inputs[1:] and not meaning.pattern.given:
         it.counts |= meaning.counts
@@ -79,7 +76,7 @@ def _body(it: "Interpreter", meaning: Meaning, names: Names) -> Tensor:
 
 
 def _with_ignored(
-    it: "Interpreter", reference: Node, ignored: tuple[Node, ...], value: Tensor, names: Names
+    it: Interpreting, reference: Node, ignored: tuple[Node, ...], value: Tensor, names: Names
 ) -> Tensor:
     """A bracket after a name that was defined without one is a factor, or says what the name depends on."""
     are_names = all(node.op == "ref" for node in ignored)
@@ -90,11 +87,11 @@ def _with_ignored(
     return value
 
 
-def _is_column(it: "Interpreter", reference: Node) -> bool:
+def _is_column(it: Interpreting, reference: Node) -> bool:
     return it.choose(f"bare {reference.text}", entry_or_column(it)) == "all entries"
 
 
-def _is_for_all_samples(it: "Interpreter", reference: Node, match: Match, names: Names) -> bool:
+def _is_for_all_samples(it: Interpreting, reference: Node, match: Match, names: Names) -> bool:
     """Beside the matrix X, a function of one input may be the column of its values: h(X), X(π − y)."""
     meaning, found = match
     if "X" not in it.topic.meanings or "x" in names or found.extra_subs:
@@ -108,7 +105,7 @@ def _is_for_all_samples(it: "Interpreter", reference: Node, match: Match, names:
     return bool(it.mentioned & MATRIX_LETTERS) and _is_column(it, reference)
 
 
-def _speaks_of_x(it: "Interpreter", meaning: Meaning) -> bool:
+def _speaks_of_x(it: Interpreting, meaning: Meaning) -> bool:
     """Whether a definition is about one input x, directly or through another definition."""
     deeper = [inner for used in meaning.letters_used for inner in it.scope.meanings.get(used, [])]
     bodies = (body for one in (meaning, *deeper) for body in one.bodies[:1])

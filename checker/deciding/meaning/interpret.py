@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from checker.deciding.meaning import algebra, derivatives, lists, series
 from checker.deciding.meaning.applying import applied
+from checker.deciding.meaning.facts import by_facts
 from checker.deciding.meaning.names import binding_key, resolve
 from checker.deciding.meaning.opaque import opaque
 from checker.deciding.meaning.reading import Deferred, Interpreting, Names
@@ -59,6 +60,8 @@ class Interpreter(Interpreting):
         self.scope.budget.spend(40)
         for idiom in self.topic.idioms:
             node = idiom(node, self) or node
+        if self.scope.facts and (stated := by_facts(self, node, names)):
+            return stated
         if node.op in ("mul", "ref", "pow", "transpose"):
             meant = derivatives.with_differentials(self, node) or applied(self, node, names)
             if meant:

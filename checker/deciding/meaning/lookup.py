@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from checker.deciding.meaning.patterns import Fit, fit, remembered_fit
-from checker.deciding.meaning.reading import Reading
+from checker.deciding.meaning.reading import Interpreting
 from checker.reading.tree import Node
 from checker.topics.meanings import Meaning, Topic
 
@@ -14,7 +14,7 @@ class Match(NamedTuple):
     fit: Fit  # remembered, and so perhaps of an equal name in another place
 
 
-def own_matches(it: Reading, reference: Node) -> list[Match]:
+def own_matches(it: Interpreting, reference: Node) -> list[Match]:
     """Stated values and carried results first, then the closest fit, then the newest."""
     if reference.text not in it.scope.meanings:
         return []
@@ -30,7 +30,7 @@ def own_matches(it: Reading, reference: Node) -> list[Match]:
     return sorted((Match(m, found) for m in visible if (found := remembered_fit(m, reference))), key=distance)
 
 
-def topic_matches(it: Reading, reference: Node) -> list[Match]:
+def topic_matches(it: Interpreting, reference: Node) -> list[Match]:
     """The closest fit first, less those that the writer's own use of the letter rules out."""
     name, scope = reference.text, it.scope
     is_count = reference.is_letter and name in it.counts
@@ -42,7 +42,7 @@ def topic_matches(it: Reading, reference: Node) -> list[Match]:
             return False  # after t > 0, t is no label
         if reference.inputs:
             return True
-        if scope.shapes.get((name, 0)) == () and meaning.standing == "guess" and scope.frozen:
+        if scope.shapes.get((name, 0)) == () and meaning.standing == "guess" and name in scope.fixed:
             return False  # the statement says that it is a number of its own
         if name in scope.domains:
             return not found.misfit
@@ -61,8 +61,10 @@ def _fitting(topic: Topic, name: str, reference: Node) -> list[Match]:
         return found.misfit, 2 * bool(found.extra_subs or has_lost_index), -found.literals
 
     meanings = topic.meanings.get(name, [])
-    return sorted((Match(m, found) for m in meanings if (found := fit(m, reference))), key=distance)
+    fitting = (Match(m, found) for m in meanings if (found := fit(m, reference)))
+    whole = (m for m in fitting if m.meaning.standing != "exact" or not (m.fit.misfit or m.fit.extra_subs))
+    return sorted(whole, key=distance)
 
 
-def has_meaning(it: Reading, reference: Node) -> bool:
+def has_meaning(it: Interpreting, reference: Node) -> bool:
     return bool(own_matches(it, reference) or topic_matches(it, reference))

@@ -1,22 +1,20 @@
 """What a name stands for: an argument or index, the writer's definition, the topic's, or a free symbol."""
 
-from typing import TYPE_CHECKING
-
 from checker.deciding.meaning import symbols
 from checker.deciding.meaning.instances import instance
 from checker.deciding.meaning.lookup import Match, own_matches, topic_matches
+from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.meaning.patterns import fit
-from checker.deciding.meaning.reading import USUAL_INDICES, Deferred, Names
+from checker.deciding.meaning.reading import Deferred, Interpreting, Names
+from checker.deciding.meaning.standard import standard
+from checker.deciding.meaning.survey import USUAL_INDICES, quantity_of
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.tensors import Tensor, scalar
-from checker.deciding.values.terms import ZERO, equal, pick
+from checker.deciding.values.terms import ZERO, Term, add, equal, pick
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, number, ref
-from checker.topics.meanings import SHORTHAND, Meaning
-
-if TYPE_CHECKING:
-    from checker.deciding.meaning.interpret import Interpreter
+from checker.topics.meanings import SHORTHAND, Meaning, Table
 
 # What a wrong result or a stated number needs before it is used. Without it, a step is checked in general.
 _OPT_IN = {"values": ("ignored", "used"), "carried": ("ignored", "carried")}
@@ -29,35 +27,90 @@ _NOT_THE_DEFINITIONS_FAULT = (
 )
 
 
-def resolve(it: "Interpreter", reference: Node, names: Names) -> Tensor:
+def resolve(it: Interpreting, reference: Node, written: Node, names: Names) -> Tensor:
+    """`written` is the name as it was typed."""
+    value = _meaning(it, reference, written, names)
+    for key in names:
+        if key.startswith(f"∂{reference.text} "):
+            value = _nudged(it, key, reference, value, names)
+    return value
+
+
+def _nudged(it: Interpreting, key: str, reference: Node, value: Tensor, names: Names) -> Tensor:
+    """With a free number added to each entry, so that there is something to differentiate by."""
+    tags = [sub for sub in reference.subs if symbols.is_tag(it, sub, names)]
+    indices = [it.index(sub, names) for sub in reference.subs if sub not in tags]
+    nudge = Table(f"{HIDDEN}{key} {list(map(latex, tags))}", ("?",) * (len(indices) + value.rank))
+
+    def entry(*at: Term) -> Term:
+        term, cell = value.at(*at), Term("cell", nudge, *indices, *at)
+        return term if term.args[-1:] == (cell,) else add(term, cell)
+
+    return Tensor(value.axes, entry, value.is_row)
+
+
+def _meaning(it: Interpreting, reference: Node, written: Node, names: Names) -> Tensor:
+    """In order of rank: what binds it, the writer's definitions, the topic, what is usual, a free symbol."""
     if bound := _bound(it, reference, names):
         return bound
+    name = it.canonical(reference.text)
     own, known = own_matches(it, reference), topic_matches(it, reference)
     closest = known[0].meaning if known else None
+    if not reference.inputs and (f"@{name}" in names or f"@{name}_" in names or f"@{latex(reference)}" in names):
+        if closest and closest.table:
+            return instance(it, reference, known[0], names)
+        point = names.get(f"@{latex(reference)}")
+        if point and not reference.inputs:
+            return symbols.variable_at(it, reference, it.force(point).term)
+        if not own or not reference.subs:
+            return symbols.free_symbol(it, reference, names)
     if closest and closest.table and closest.pattern.subs and closest.pattern.inputs:
         own = [match for match in own if not match.fit.extra_subs]  # the objective f(w) is no feature f_i
+    if reference.parameters and it.step.has_rival_parameters:
+        own, known = [match for match in own if match.meaning.pattern.parameters], []
+    if own and _is_left_opaque(it, reference, own[0].meaning):
+        return standard(it, reference, written, names) or symbols.free_symbol(it, reference, names)
     if value := from_writer(it, reference, [match for match in own if match.fit.misfit < 2], names):
         return value
-    if not it.scope.frozen and any(
-        _is_one_case(m, reference) for m in it.scope.meanings.get(reference.text, [])
-    ):
+    if reference.text not in it.scope.fixed and any(_is_one_case(m, reference) for m in it.scope.meanings.get(reference.text, [])):
         it.doubt("special_cases", name=latex(reference))
-    for rule in it.topic.rules:
+    for rule in it.topic.rules if known or not reference.parameters or not it.step.has_rival_parameters else ():
         if rewritten := rule(reference, it):
             return it.value(rewritten, names)
     loose = [] if known and not known[0].fit.misfit else [match for match in own if match.fit.misfit == 2]
-    value = from_writer(it, reference, loose, names) or _from_topic(it, reference, known, names)
-    return value or symbols.free_symbol(it, reference, names)
+    return (
+        from_writer(it, reference, loose, names)
+        or _from_topic(it, reference, known, names)
+        or standard(it, reference, written, names)
+        or symbols.free_symbol(it, reference, names)
+    )
 
 
-def key_of(it: "Interpreter", reference: Node) -> str:
+def _is_left_opaque(it: Interpreting, reference: Node, meaning: Meaning) -> bool:
+    """A step that holds whatever a name stands for does not need its definition, which may be out of date.
+
+    That is so unless the step varies something that only the definition shows the name to depend on.
+    """
+    name = reference.text
+    if name in it.scope.fixed or name not in it.step.names or meaning.choice:
+        return False
+    parents = {parent.text for _, parent in it.step.parents.get(quantity_of(reference), ())}
+    hidden = it.scope.beneath(meaning) - reference.names() - parents
+    if hidden and not (it.step.varied is not None and hidden.isdisjoint(it.step.varied)):
+        return False
+    if name in it.step.shared and not it.prefers("names in both rows", "written out", "opaque"):
+        return True
+    return not it.prefers(f"definition of {name}", "written out", "opaque")
+
+
+def binding_key(it: Interpreting, reference: Node) -> str:
     return latex(ref(it.canonical(reference.text), reference.subs))
 
 
-def _bound(it: "Interpreter", reference: Node, names: Names) -> Tensor | None:
+def _bound(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
     """An index of an enclosing sum, or an argument of the definition being read."""
     if reference.subs and reference.subs[0].op == "num":
-        if binding := names.get(key_of(it, reference)):
+        if binding := names.get(binding_key(it, reference)):
             return it.force(binding)
         if any(match.fit.literals for match in topic_matches(it, reference)):
             return None  # w_0 is no component of the argument w
@@ -91,7 +144,7 @@ def _is_one_case(meaning: Meaning, reference: Node) -> bool:
     return any(node.op == "list" and [item.op for item in node.args] == ["num"] for node in pattern.walk())
 
 
-def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Names) -> Tensor | None:
+def from_writer(it: Interpreting, reference: Node, own: list[Match], names: Names) -> Tensor | None:
     for match in own:
         meaning = match.meaning
         if meaning.choice and it.choose(meaning.choice, _OPT_IN[meaning.choice]) == "ignored":
@@ -100,7 +153,7 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in topic_matches(it, meaning.pattern))
         has_rival = overrides or (len(own) > 1 and any(_succeeds(new, meaning) for new, _ in own))
-        if not (meaning.choice or it.scope.frozen) and _is_forgotten(it, reference, meaning, has_rival):
+        if not (meaning.choice or reference.text in it.scope.fixed) and _is_forgotten(it, reference, meaning, has_rival):
             continue
         try:
             value = instance(it, reference, match, names)
@@ -110,10 +163,10 @@ def from_writer(it: "Interpreter", reference: Node, own: list[Match], names: Nam
             if not match.fit.extra_subs and not overrides:
                 it.doubt("definition_unusable", name=latex(meaning.pattern))
             continue
-        if reference.is_letter and not it.scope.frozen and _is_too_particular(meaning.pattern, names):
+        if reference.is_letter and reference.text not in it.scope.fixed and _is_too_particular(meaning.pattern, names):
             it.doubt("meaning_guessed", name=latex(reference))
         if meaning.choice == "values":
-            it.valued.add(latex(meaning.pattern))
+            it.reading.valued.add(latex(meaning.pattern))
         return (
             _with_last_class(it, reference, value, names)
             if reference.given and not match.fit.literals
@@ -133,19 +186,18 @@ def _succeeds(new: Meaning, old: Meaning) -> bool:
     return new.serial > old.serial and not new.choice and bool(new.pattern.inputs) and not old.pattern.inputs
 
 
-def _leads_back(it: "Interpreter", meaning: Meaning) -> bool:
+def _leads_back(it: Interpreting, meaning: Meaning) -> bool:
     """The writer's P(1|x) = π(x) is of no use on the way from the topic's π(x) = P(1|x)."""
     body = meaning.bodies[0]
-    return body.is_call and any(m.section is None and m.pattern.text == body.text for m in it.expanding)
+    outer = (one for one in it.expanding if isinstance(one, Meaning))
+    return body.is_call and any(one.section is None and one.pattern.text == body.text for one in outer)
 
 
-def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, has_rival: bool) -> bool:
+def _is_forgotten(it: Interpreting, reference: Node, meaning: Meaning, has_rival: bool) -> bool:
     """Writers reuse a letter after a heading, or on turning to another topic, without saying so."""
     if meaning.topic not in (it.topic.name, "general") and reference.text in it.topic.letters:
         return it.choose("letters of other topics", ("forgotten", "kept")) == "forgotten"
-    is_written = all(
-        outer.section is None for outer in it.expanding
-    )  # not reached through another definition
+    is_written = reference.text in it.step.names
     is_old = meaning.section != it.scope.section and is_written
     has_lost_index = reference.is_letter and bool(meaning.pattern.subs)
     if not (is_old or has_rival or has_lost_index):
@@ -153,7 +205,7 @@ def _is_forgotten(it: "Interpreter", reference: Node, meaning: Meaning, has_riva
     return it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten"
 
 
-def _with_last_class(it: "Interpreter", reference: Node, value: Tensor, names: Names) -> Tensor:
+def _with_last_class(it: Interpreting, reference: Node, value: Tensor, names: Names) -> Tensor:
     """P(Y=k|x) follows its general formula, but where k is K, the formula given for P(Y=K|x)."""
     for special in it.scope.meanings[reference.text]:
         last = special.pattern.inputs[:1]
@@ -166,20 +218,20 @@ def _with_last_class(it: "Interpreter", reference: Node, value: Tensor, names: N
     return value
 
 
-def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: Names) -> Tensor | None:
+def _from_topic(it: Interpreting, reference: Node, known: list[Match], names: Names) -> Tensor | None:
     if not known:
         return None
     meaning, found = match = _chosen_rival(it, reference, known, names)
     if meaning.table and found.misfit:
         whole = reference.text, len(meaning.pattern.inputs)
-        is_also_written_whole = any((call.text, len(call.inputs)) == whole for call in it.calls)
-        if found.misfit == 2 and (it.scope.frozen or is_also_written_whole):
+        is_also_written_whole = any((call.text, len(call.inputs)) == whole for call in it.step.calls)
+        if found.misfit == 2 and (reference.text in it.scope.fixed or is_also_written_whole):
             raise ShapeError("argument_missing", name=latex(reference), full=latex(meaning.pattern))
         if found.extra_subs:
             return None  # γ_x is not an entry of γ(x)
     key = f"name {reference.text}"
     is_guess = meaning.standing == "guess" and not (it.announces(meaning.choice) or it.announces(key))
-    is_loose = not it.scope.frozen and (it.topic.entangled or bool(found.misfit and meaning.bodies))
+    is_loose = not it.scope.fixed and (it.topic.entangled or bool(found.misfit and meaning.bodies))
     options = (
         ("its own", "the topic's") if is_guess and not it.is_reading_index else ("the topic's", "its own")
     )
@@ -190,7 +242,7 @@ def _from_topic(it: "Interpreter", reference: Node, known: list[Match], names: N
     return instance(it, reference, match, names)
 
 
-def _chosen_rival(it: "Interpreter", reference: Node, known: list[Match], names: Names) -> Match:
+def _chosen_rival(it: Interpreting, reference: Node, known: list[Match], names: Names) -> Match:
     """One of the topic's rival meanings of a name: by convention, or by what its subscript may be."""
     choice = known[0].meaning.choice
     if not choice or known[0].meaning.option in SHORTHAND:  # w_0(x), written out, is no shorthand
@@ -202,11 +254,11 @@ def _chosen_rival(it: "Interpreter", reference: Node, known: list[Match], names:
     if choice != "*":
         options = list(rivals)
         if written := [
-            one for one in options if not reference.inputs and rivals[one].meaning.pattern in it.calls
+            one for one in options if not reference.inputs and rivals[one].meaning.pattern in it.step.calls
         ]:
             options = list(dict.fromkeys(written + options))  # beside w_0(x), a definition's w_0 is that too
         return rivals.get(it.choose(choice, options), known[0])
-    if any(outer.section is None for outer in it.expanding):
+    if it.is_in_topic():
         return known[0]  # a topic's own formulas are not ambiguous
     letters = (reference.subs[0] if reference.subs else reference).names()
     may_iterate = letters <= set("tkn") and letters.isdisjoint(names)  # no sum runs over iterates

@@ -25,7 +25,7 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
     pattern = meaning.pattern
     bindings: dict[str, Node] = {}
     misfit = literals = 0
-    is_own = meaning.section is not None and pattern.text not in DENSITIES  # a writer's f(A) is for any A
+    is_own = (meaning.section is not None or meaning.standing == "exact") and pattern.text not in DENSITIES  # a writer's f(A) is for any A
 
     def unify(mine: Node, theirs: Node, is_variable: bool) -> bool:
         nonlocal literals

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from checker.deciding.elaborating.symbols import AVERAGES, key_of
+from checker.deciding.elaborating.symbols import AVERAGES
 from checker.deciding.elaborating.usage import variable_of
 from checker.deciding.meaning.opaque import hidden, opaque, wave
 from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.meaning.series import bound_index
 from checker.deciding.meaning.survey import variable_name
-from checker.deciding.meaning.symbols import RANDOM, domain_of, is_random, is_tag, kind_of, points
+from checker.deciding.meaning.symbols import RANDOM, is_random, is_tag, points
 from checker.deciding.values.tensors import Tensor, entrywise, scalar
 from checker.deciding.values.terms import ONE, Term, bind, div, mul, sum_over, whole
 from checker.findings import FindingError
@@ -27,12 +27,8 @@ _PARTS = "=2"
 _WEIGHTS = Domain(low=Fraction(0), sums_over=1)
 _MOST_VARIABLES = 3  # that an expectation sums over one by one
 _DIVERGENCES = (r"\mathrm{KL}", "D", r"\mathcal{D}")
-_MOMENTS = {
-    (r"\mathrm{Var}", 1): r"\frac{(A - M)(A - M)^\top}{1}",
-    (r"\mathrm{Cov}", 1): r"\frac{(A - M)(A - M)^\top}{1}",
-    (r"\mathrm{Cov}", 2): r"\frac{(A - M)(B - N)^\top}{1}",
-}
-Event = tuple[str, Tensor, list[Tensor], Domain]  # a variable, its value, its own indices, its range
+_VARIANCES = (r"\mathrm{Var}", r"\mathrm{Cov}", "V", "D")
+Event = tuple[str, Tensor, list[Tensor]]  # a variable, its value, and its own indices
 
 
 def is_standard(it: Interpreting, call: Node) -> bool:
@@ -47,12 +43,12 @@ def value(it: Interpreting, call: Node, names: Names) -> Tensor | None:
     if call.text == "E" and not call.inputs[1:]:
         is_likely = not call.inputs[0].bare.is_letter or not it.step.parents
         return _expectation(it, call, names) if it.prefers("E", "an average", "its own", is_likely) else None
-    if form := _MOMENTS.get((r"\mathrm{Var}" if call.text in "VD" else call.text, len(call.inputs))):
+    if call.text in _VARIANCES and len(call.inputs) <= 1 + (call.text == r"\mathrm{Cov}"):
         if call.text in "VD" and not it.prefers(call.text, "a variance", "its own", "E" in it.mentioned):
             return None
         average = replace(call, text="E")
         first, last = (average.with_slots(inputs=(one,)) for one in (call.inputs[0], call.inputs[-1]))
-        spread = filled(form, A=call.inputs[0], B=call.inputs[-1], M=first, N=last)
+        spread = filled(r"(A - M)(B - N)^\top", A=call.inputs[0], B=call.inputs[-1], M=first, N=last)
         return _expectation(it, average.with_slots(inputs=(spread,)), names)
     formula = _information(it, call)
     is_meant = formula is not None and it.prefers(f"{call.text}(…)", "as in information theory", "its own")
@@ -104,20 +100,19 @@ def _event(it: Interpreting, event: Node, names: Names) -> Event:
         indices = [scalar(it.index(sub, names)) for sub in subs]
         name = f"{name} {variable.text} {[latex(sub) for sub in variable.subs if sub not in subs]}"
     letter = name.partition(" ")[0]
-    domain = domain_of(it, variable.text if variable else letter, kind_of(it, key_of(variable)) if variable else "number")
     term = None if value.rank else value.at()
     if term and (term.op == "var" or (term.op == "num" and isinstance(term.data, int))):  # the k-th value
         it.runs_along(term, f"?{letter}0")
-        value = points(it, letter, (), domain).indexed(term)
+        value = points(it, letter, ()).indexed(term)
         if term.op == "num":
             it.doubt("outcomes_unknown", name=latex(event))
-    return name, value, indices, domain
+    return name, value, indices
 
 
 def _conditional(it: Interpreting, family: str, about: list[Event], given: list[Event]) -> Term:
     def share(event: Event, part: Term) -> Term:
-        name, value, indices, domain = event
-        label, every = f"{family} {name} {value.rank}", points(it, name.partition(" ")[0], value.axes, domain)
+        name, value, indices = event
+        label, every = f"{family} {name} {value.rank}", points(it, name.partition(" ")[0], value.axes)
 
         def weight(value: Tensor) -> Term:
             return wave(label, [value, *indices], (_PARTS,), [part])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from checker.deciding.elaborating.symbols import Symbols
 from checker.deciding.meaning.patterns import fit, remembered_fit
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.compare import Relation
@@ -13,7 +14,9 @@ from checker.reading.tree import Node, number
 from checker.topics.meanings import Domain, Meaning, Topic
 
 MAX_WORLDS = 400
-_USUALLY_FUNCTIONS = ("f", "F", "g", "h")
+_MOST_MEANINGS = 500  # of one letter
+_MOST_FACTS = 30
+_USUALLY_FUNCTIONS = ("f", "F", "g", "h", "P", r"\Gamma")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class Fact:
+    """An equation that the text states, and that later steps may substitute."""
+
+    left: Node
+    right: Node
+    carried: bool = False  # it is a wrong step's result
+
+
+@dataclass(frozen=True)
 class Context:
     conditions: tuple[Condition, ...]
     carried: bool = False  # one of them is a wrong step's result
@@ -34,7 +46,8 @@ class Context:
 @dataclass
 class Scope:
     topics: list[Topic]  # the likeliest first
-    frozen: bool = False  # in an exercise, names keep the meaning that the statement gives them
+    fixed: frozenset[str] = frozenset()  # the letters that an exercise's statement gives their meaning
+    symbols: Symbols = field(default_factory=Symbols)
     section: int = 0
     meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # the writer's own, oldest first
     domains: dict[str, Domain] = field(default_factory=dict)
@@ -48,6 +61,7 @@ class Scope:
     guards: list[Node] = field(
         default_factory=list
     )  # relations such as k < n or i ≠ j; worlds must obey them
+    facts: tuple[Fact, ...] = ()  # the newest first
     contexts: list[Context] = field(default_factory=list)  # the newest first
     allowed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a convention → the options still open
     definitions_made: int = 0
@@ -72,9 +86,9 @@ class Scope:
         meanings = (meaning for meanings in self.meanings.values() for meaning in meanings)
         said = tuple((m.pattern, m.bodies, m.choice, m.section, m.topic, m.serial) for m in meanings)
         tables = (tuple(table.items()) for table in (self.domains, self.shapes, self.flows, self.allowed))
-        lists = tuple(self.topics), tuple(self.guards), tuple(self.contexts)
+        lists = tuple(self.topics), tuple(self.guards), tuple(self.contexts), self.facts
         budget = self.budget, self.budget.left, self.budget.paid
-        return self.frozen, self.section, self.extended, said, *tables, *lists, budget
+        return self.fixed, self.symbols.identity, self.section, self.extended, said, *tables, *lists, budget
 
     def enter(self, section: int) -> None:
         """At a heading, conditions and stated values end. Definitions stay until a letter is reused."""
@@ -102,7 +116,7 @@ class Scope:
             )
             or (meaning.pattern == pattern and meaning.choice == choice)
         ]
-        meanings[:] = [meaning for meaning in meanings[-12:] if meaning not in superseded]
+        meanings[:] = [meaning for meaning in meanings[-_MOST_MEANINGS:] if meaning not in superseded]
         self.definitions_made += 1
         meanings.append(
             Meaning(
@@ -117,17 +131,30 @@ class Scope:
 
     def definitions(self, reference: Node) -> list[Meaning]:
         """The writer's definitions that fit a name, newest first."""
-        meanings = self.visible(reference.text, self.topics[0])
+        meanings = self.visible(reference.text, self.topics[0]) if reference.text in self.meanings else []
         return [meaning for meaning in meanings if not meaning.choice and remembered_fit(meaning, reference)]
 
     def visible(self, name: str, topic: Topic) -> list[Meaning]:
         """What the writer has said of a letter, newest first. A new topic takes its own letters back."""
         meanings = self.meanings.get(name, [])[::-1]
-        if self.frozen or name not in topic.letters:
+        if name in self.fixed or name not in topic.letters:
             return meanings
         return [
             meaning for meaning in meanings if meaning.section == self.section or meaning.topic == topic.name
         ]
+
+    def beneath(self, meaning: Meaning) -> set[str]:
+        """The free letters of a definition, and those of the definitions under it."""
+        found, pending = set[str](), [meaning]
+        while pending:
+            new = pending.pop().free_letters - found
+            found |= new
+            pending += [one for name in new for one in self.meanings.get(name, [])[-2:]]
+        return found
+
+    def record(self, fact: Fact) -> None:
+        if fact not in self.facts:
+            self.facts = (fact, *self.facts[:_MOST_FACTS])
 
     def declares(self, name: str) -> bool:
         return name in self.domains or any(name == shaped for shaped, _ in self.shapes)
@@ -171,14 +198,14 @@ class Scope:
             name == "p" and self.definitions(replace(reference, text="P"))
         ):
             return bool(own[0].pattern.inputs) and (name != "p" or not reference.subs)
-        if self.declares(name):
+        if self.declares(name) and name not in self.symbols.functions:
             return False
         known = [
             m for topic in self.topics for m in topic.meanings.get(name, []) if remembered_fit(m, reference)
         ]
         exact = [meaning for meaning in known if len(meaning.pattern.subs) == len(reference.subs)] or known
         if not exact:
-            return name in _USUALLY_FUNCTIONS
+            return name in _USUALLY_FUNCTIONS or name in self.symbols.functions
         return any(meaning.pattern.inputs and meaning.bodies for meaning in exact)
 
     def worlds_for(self, relation: Relation) -> Iterator[World]:
@@ -190,6 +217,6 @@ class Scope:
             self._worlds.clear()
         key = (layout, seed, style)
         world = self._worlds.get(key)
-        if world is None or (self.frozen and not world.may_be_shared):
+        if world is None or not world.may_be_shared:
             world = self._worlds[key] = World(layout, seed, style, self.budget)
         return world

@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 from checker.deciding.elaborating.symbols import AVERAGES, Symbols
 from checker.deciding.elaborating.usage import variable_of
 from checker.reading.references import as_reference, stem
-from checker.reading.tree import Node, bound_names
+from checker.reading.tree import Node, bound_names, ref
 
 USUAL_INDICES = frozenset("ijklc")
+_D = ref("d")
 Quantity = tuple[str, Node | None]  # a name, with the index above it that tells one layer from the next
 
 
@@ -72,6 +73,22 @@ class Survey:
                 yield from names(arg)
 
         return {name for row in self.rows for name in names(row)}
+
+    @cached_property
+    def varied(self) -> set[str] | None:
+        """The letters that it differentiates by or binds. None if a bare ∇ or a prime may vary any."""
+        if any(node.op == "prime" or (node.op == "nabla" and not node.args[1:]) for node in self.nodes):
+            return None
+        slopes = (node for node in self.nodes if node.op in ("derivative", "nabla"))
+        return {name for node in slopes for one in node.args[1:] for name in one.names()} | self.regions.keys()
+
+    @cached_property
+    def differentials(self) -> list[Node]:
+        """What stands after each d that may be a differential."""
+        found = [node.inputs[0] for node in self.nodes if node.is_call and node.text == "d" and not node.subs]
+        for node in (node for node in self.nodes if node.op == "mul"):
+            found += [b for gap, a, b in zip(node.text, node.args, node.args[1:], strict=False) if a == _D and gap == " "]
+        return found if found[1:] and "d" not in self.symbols.counts else []
 
     @cached_property
     def regions(self) -> dict[str, set[Node | None]]:

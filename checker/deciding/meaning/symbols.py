@@ -98,11 +98,13 @@ def is_random(it: Interpreting, name: str) -> bool:
     return it.prefers(f"{name} is", "random", "constant")
 
 
-def points(it: Interpreting, variable: str, axes: tuple[str, ...], domain: Domain) -> Tensor:
+def points(it: Interpreting, variable: str, axes: tuple[str, ...]) -> Tensor:
     """The few values over which a variable is summed or integrated. They are those of x_1, x_2, … too."""
     own = (f"?{variable}0", *_guessed_axes(variable, len(axes)))
     for mine, theirs in zip(own[1:], axes, strict=True):
         it.axes.join(mine, theirs)
+    name = variable if variable in it.mentioned else variable.title()
+    domain = domain_of(it, name, "matrix" if axes[1:] else "column" if axes else "number")
     return Tensor(own, _cells(it, Table(variable, own, domain, len(axes) == 2), None, variable))
 
 
@@ -110,7 +112,7 @@ def variable_at(it: Interpreting, reference: Node, point: Term) -> Tensor:
     kind = kind_of(it, key_of(reference))
     axes = _axes(it, reference.text, len(reference.subs), kind)
     variable = it.axis_of[point.data][1:-1]
-    value = points(it, variable, axes, domain_of(it, reference.text, kind)).indexed(point)
+    value = points(it, variable, axes).indexed(point)
     return replace(value, is_row=kind == "row")
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr, Function, Mul, Rational, S, Symbol
 
-from checker.deciding.meaning.symbols import HIDDEN
+from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.proof.algebra import Algebra, UnprovedError
 from checker.deciding.proof.ranges import MAX_UNROLLED, Ranges, failing, is_open, opened, replaced
 from checker.deciding.proof.summation import Summation

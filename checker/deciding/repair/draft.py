@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice, product
 
-from checker.deciding.meaning.patterns import as_reference, fit
+from checker.deciding.meaning.patterns import fit
+from checker.reading.references import as_reference, USUALLY_RAISED
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.repair.source import Edit, Phrase, Site, Source
 from checker.reading.printing import latex
@@ -49,7 +50,7 @@ class Draft:
 
     def indexed(self, symbol: Node, subs: tuple[Node, ...]) -> Phrase:
         """A symbol with other indices, in the writer's habit: x_i, or x^{(i)}_j."""
-        name = as_reference(symbol, True) or symbol
+        name = as_reference(symbol, USUALLY_RAISED) or symbol
         tokens = ((source, source.token(symbol)) for source in self._sources if symbol in source)
         text = next((source.text[token.start : token.end] for source, token in tokens if token), name.text)
         below = list(subs)
@@ -71,7 +72,7 @@ class Draft:
         for node in self._nodes.values():
             if node.op == "big" and node.text in ("sum", "prod"):
                 letters += bound_names(node)
-            elif name := as_reference(node, True):
+            elif name := as_reference(node, USUALLY_RAISED):
                 letters += [sub.text for sub in name.subs if sub.is_letter and sub.text in "ijklmnt"]
                 letters += [name.text] * (name.text in self.topic.variables)
         return list(dict.fromkeys(letters))
@@ -91,7 +92,7 @@ class Draft:
         """
         found: dict[Node, Phrase] = {}
         for node in (node for tree in self._trees for node in _expressions(tree)):
-            name = as_reference(node, True)
+            name = as_reference(node, USUALLY_RAISED)
             if name and name not in found and not (name.is_letter and name.text in self.indices):
                 found[name] = self.spelt(node)
         free = [letter for letter in self.indices if letter in free_names(self.other) - {"x", "y"}]
@@ -120,7 +121,7 @@ class Draft:
             )
 
         found = dict.fromkeys(node for tree in self._trees for node in _expressions(tree))
-        donors = [*self.symbols, *(self.spelt(node) for node in found if not as_reference(node, True))]
+        donors = [*self.symbols, *(self.spelt(node) for node in found if not as_reference(node, USUALLY_RAISED))]
         return sorted(
             (donor for donor in donors if donor.tree != self.other and not _has_derivative(donor.tree)),
             key=lambda donor: remoteness(donor.tree),
@@ -137,7 +138,7 @@ def _expressions(node: Node) -> Iterator[Node]:
     elif node.op == "big":
         inside = node.args[-1:]
     else:
-        inside = () if node.op == "pow" and as_reference(node, True) else node.args
+        inside = () if node.op == "pow" and as_reference(node, USUALLY_RAISED) else node.args
     for arg in inside:
         yield from _expressions(arg)
 

@@ -11,7 +11,7 @@ from itertools import islice
 from flint import arb
 
 from checker.deciding.meaning.interpret import Interpreter
-from checker.deciding.meaning.reading import Names
+from checker.deciding.meaning.reading import Names, Reading
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import SLOTS
 from checker.deciding.values.axes import Axes, ShapeError
@@ -48,7 +48,8 @@ class _Sketcher(Interpreter):
     def value(self, node: Node, names: Names) -> Tensor:
         is_known = self.is_written(node)
         is_open = node.op in _ARITHMETIC and not is_known and not self.reference(node)
-        if self.is_exact or is_open or not all(isinstance(index, Tensor) for index in names.values()):
+        is_indexed = all(isinstance(index, Tensor) and key[0] not in "@∂" for key, index in names.items())
+        if self.is_exact or is_open or not is_indexed:
             return super().value(node, names)
         if node.is_letter and node.text in names:
             return self.force(names[node.text])
@@ -68,11 +69,11 @@ class _Sketcher(Interpreter):
 
     def _read_somehow(self, node: Node, letters: list[str]) -> _Part | Tensor | FindingError:
         """A name that is new to the row may need its second meaning, as x_j does when j counts features."""
-        known = len(self.forks)
+        known = len(self.reading.forks)
         part = self._read(node, letters)
-        for key, options in self.forks[known : known + 1] if isinstance(part, FindingError) else ():
-            if key not in self.preset:
-                self.choices[key] = options[1]
+        for key, options in self.reading.forks[known : known + 1] if isinstance(part, FindingError) else ():
+            if key not in self.reading.preset:
+                self.reading.choices[key] = options[1]
                 return self._read(node, letters)
         return part
 
@@ -119,7 +120,7 @@ class Probe:
     def __init__(
         self,
         scope: Scope,
-        reading: Interpreter,
+        reading: Reading,
         relation: Relation,
         witness: Witness | None,
         rows: Sequence[Node],
@@ -133,7 +134,7 @@ class Probe:
 
     @property
     def choices(self) -> dict[str, str]:
-        return {**self._it.preset, **self._it.choices}
+        return {**self._it.reading.preset, **self._it.reading.choices}
 
     def of_term(self, term: Term) -> list[arb]:
         return [arb(evaluate(term, place.whole, place.indices)) for place in self.places]

@@ -1,13 +1,12 @@
 """Searches for the edit that makes a wrong step right, from the likeliest slips to the rarest."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations, islice
-from typing import NamedTuple
 
 from flint import arb, ctx
 
@@ -24,7 +23,7 @@ from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import attempt, check
 from checker.deciding.values.compare import Relation
 from checker.deciding.values.evaluate import PRECISION
-from checker.findings import Finding, FindingError, Span
+from checker.findings import Diagnosis, Finding, FindingError
 from checker.reading.chains import Row
 from checker.reading.printing import relation_latex
 from checker.reading.tree import Node, ref
@@ -45,12 +44,6 @@ _RELAXED = {"<": "≤", ">": "≥", "≻": "⪰", "≺": "⪯"}
 Candidate = tuple[str, Edit]  # the kind of slip, and the edit that undoes it
 
 
-class Diagnosis(NamedTuple):
-    span: Span
-    mistake: Finding | None = None
-    fix: str | None = None
-
-
 @dataclass
 class _Allowance:
     probes: int
@@ -62,26 +55,25 @@ class _Allowance:
             raise FindingError("too_much_work")
 
 
-def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None) -> Diagnosis:
-    """Where a row is at fault and, if an edit is found, what kind of slip it is and how to mend it.
-
-    Where the row before starts its chain, it may be the one edited.
-    """
+def diagnose(
+    row: Row, claim: Claim, outcome: Outcome, before: Row | None = None, kinds: Collection[str] = ()
+) -> Diagnosis:
+    """Where the row before starts its chain, it may be the one edited. With `kinds`, no other slip is sought."""
     passage, allowance = row.formula.passage, _Allowance(MAX_PROBES, MAX_TRIALS)
     assert outcome.scope is not None
     outcome.scope.budget.refill()
     outcome.scope.budget.left //= 3
-    shown = _Search(row, before, claim, outcome, outcome.scope, allowance)
+    shown = _Search(row, before, claim, outcome, outcome.scope, allowance, kinds)
     blamed = shown.source.start, shown.source.end
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
         for search, found in _rounds(shown) if len(row.tokens) <= MAX_TOKENS else ():
             for kind, edit in found:
-                if fix := search.verified(edit):
+                if (not kinds or kind in kinds) and (fix := search.verified(edit)):
                     span = search.source.row.formula.passage.span(fix.start, fix.end)
                     return Diagnosis(span, Finding(f"slip_{kind}"), fix.text)
     outcome.scope.budget.refill()
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
-        blamed = shown.suspect
+        blamed = blamed if kinds else shown.suspect
     return Diagnosis(passage.span(*blamed))
 
 
@@ -96,6 +88,9 @@ def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]
         yield search, search.single_edits(stages=1)
     if not is_likeliest:
         yield usual, usual.single_edits()
+    if shown.kinds:
+        yield from ((search, search.single_edits()) for search in others[:THOROUGH_READINGS])
+        return
     yield usual, usual.borrowed()
     thorough = others[:THOROUGH_READINGS] + [replace(usual, edits_left=True)] * usual.may_edit_left
     for search in thorough:
@@ -115,9 +110,11 @@ def _failures(shown: Outcome) -> list[Outcome]:
         return symbols, failure is not first, len(set(left.walk()) ^ set(right.walk()))
 
     def kind(outcome: Outcome) -> object:
-        return outcome.kind, outcome.reading and outcome.reading.topic, outcome.conditional, outcome.carried
+        has_failed = outcome.kind == "fails" or outcome is shown
+        return has_failed, outcome.conditional, outcome.carried
 
-    first, *others = [rival for rival in shown.rivals if kind(rival) == kind(shown)] or [shown]
+    alike = [rival for rival in shown.rivals if kind(rival) == kind(shown)] or [shown]
+    first, *others = sorted(alike, key=lambda one: bool(one.reading and shown.reading and one.reading.topic is not shown.reading.topic))
     distinct = {rival.relation: rival for rival in others if rival.relation not in (None, first.relation)}
     if first.relation is None and not distinct:  # the row cannot be meant under any
         return [first, *others][:MAX_READINGS]
@@ -134,6 +131,7 @@ class _Search:
     outcome: Outcome
     scope: Scope
     allowance: _Allowance
+    kinds: Collection[str]
     edits_left: bool = False
 
     def __post_init__(self) -> None:
@@ -154,7 +152,7 @@ class _Search:
         """A left side that is short, or a name, is what the writer set out from."""
         is_open = self.outcome.conditional or size(self.left) > size(self.right)
         is_head = self.before is not None and not self.before.sign and bool(self.before.tokens)
-        return is_open and is_head and self.left.op != "ref" and not self.scope.frozen
+        return is_open and is_head and self.left.op != "ref" and not self.scope.fixed
 
     def _attempt(self, claim: Claim, choices: dict[str, str]) -> Outcome:
         reading = Interpreter(self.scope, self.reading.topic, choices, (self.left, self.right))
@@ -228,7 +226,8 @@ class _Search:
         """The edits that work, stage by stage, and within a stage the likeliest first."""
         for stage in (*COMMON, None, *RARER):
             if stage:
-                working = list(filter(self._mends, candidates(self.draft, stage)))
+                wanted = [slip for slip in stage if not self.kinds or slip[0] in self.kinds]
+                working = list(filter(self._mends, candidates(self.draft, wanted)))
                 kinds = [kind for kind, _ in working]
                 # Of two alike, the later: in p·p for p(1-p), the second p is the slip.
                 yield sorted(working, key=lambda c: (-self._likeness(c[1]), kinds.index(c[0]), -c[1].end))
@@ -337,6 +336,8 @@ class _Search:
     def verified(self, edit: Edit) -> Splice | None:
         """The edit as one replacement, if the row that it makes is read and checked as right."""
         tree, fix = self.source.edited(edit), self.source.merged(edit)
+        if (tree == self.draft.other or tree.bare == self.draft.other.bare) and not edit.sign and self.kinds:
+            return None  # that would be no step at all
         self.allowance.spend(trials=1)
         if edit.sign:
             claim = replace(self.claim, sign=edit.sign)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference, USUALLY_RAISED
 from checker.reading.chains import Row, tokens_of
 from checker.reading.cursor import IsFunction
 from checker.reading.nesting import depths
@@ -85,7 +85,7 @@ class Site:
     @cached_property
     def symbol(self) -> Node | None:
         """The name that stands here, if it is one, with an upper index moved down."""
-        return as_reference(self.node, indexed_above=True) if self.node.op != "group" else None
+        return as_reference(self.node, USUALLY_RAISED) if self.node.op != "group" else None
 
 
 def phrase(template: str, **parts: Phrase) -> Phrase:

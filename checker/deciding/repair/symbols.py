@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from checker.deciding.meaning.patterns import as_reference
+from checker.reading.references import as_reference, USUALLY_RAISED
 from checker.deciding.repair.draft import Draft, Finder
 from checker.deciding.repair.places import PROBABILITIES
 from checker.deciding.repair.source import Edit, Phrase, Site, phrase
@@ -73,7 +73,7 @@ def other_symbol(draft: Draft, site: Site) -> Iterator[Edit]:
     name = site.symbol
     assert name is not None
     for symbol in draft.symbols:
-        other = as_reference(symbol.tree, True) or symbol.tree
+        other = as_reference(symbol.tree, USUALLY_RAISED) or symbol.tree
         if other != name:
             yield draft.source.put(site, symbol)
         if other.text != name.text and name.subs and len(other.subs) >= other.is_call:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from checker.deciding.meaning.interpret import Interpreter
-from checker.deciding.meaning.symbols import HIDDEN
+from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.compare import Relation
 from checker.deciding.values.tensors import Tensor, entrywise, product, scalar
@@ -18,6 +18,7 @@ _PLAIN_SIGN = {"≈": "=", "≡": "=", ":=": "=", "=:": "=", "←": "="}
 _DEFINITE = {"≻": ">", "⪰": "≥", "≺": "<", "⪯": "≤"}
 CHECKABLE = {*"=≠<>≤≥", *_PLAIN_SIGN, *_DEFINITE}
 DERIVATIVES = ("derivative", "nabla", "prime")
+_USUAL_COUNTS = frozenset("nNmMdDpkK")
 SLOTS = ("#1", "#2")  # the indices of a vector's or matrix's entries
 
 
@@ -48,27 +49,25 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     it.rounding = (has_decimals or claim.sign == "≈") and it.choose(
         "decimals", ("exact", "rounded")
     ) == "rounded"
-    it.may_count_bits = (
-        not it.scope.frozen and not right_tree.names() and (it.topic.name == "entropy" or it.announces("log"))
-    )
+    it.may_count_bits = not it.scope.fixed and not right_tree.names() and has_decimals or it.announces("log")
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):
-        it.touched, it.valued = set(), set()
+        it.touched, it.reading.valued = set(), set()
         values.append(_rounded(tree, claim.sign) if it.rounding and _decimal(tree) else it.value(tree, {}))
         tables.append(
             {table for table in it.touched if table.name not in it.axes and table.name[0] != HIDDEN}
         )
-        valued.append(it.valued)
+        valued.append(it.reading.valued)
     it.rounding = False
     if valued[0] and valued[0] == valued[1]:
         raise FindingError("values_on_both_sides")  # then the step is general, and must hold in general
     if tables[0] == tables[1]:
-        it.doubts = [doubt for doubt in it.doubts if doubt.code != "special_cases"]
+        it.reading.doubts = [doubt for doubt in it.reading.doubts if doubt.code != "special_cases"]
     # In an exercise, only a symbol that the statement does not know can stand in an unsaid relation.
     strangers = {table for table in tables[0] - tables[1] if not table.domain.stated} | (
         tables[1] - tables[0]
     )
-    if not it.scope.frozen or strangers & it.own.keys():
+    if not it.scope.fixed or strangers & it.own.keys():
         _doubt_symbols(it, claim, left_tree, *tables)
     sides = paired(it, values[0], claim.sign, values[1])
     if values[0].rank > values[1].rank and claim.sign == "=" and sides.right is not ZERO:
@@ -119,7 +118,7 @@ def _is_worked_out(it: Interpreter, side: Node, vanished: list[str]) -> bool:
     if any(node.op in (*DERIVATIVES, "integral") for node in side.walk()):
         return True
     is_defined = any(it.scope.definitions(node) for node in side.walk() if node.op == "ref")
-    return is_defined and (it.scope.frozen or side.is_call or side.names().isdisjoint(vanished))
+    return is_defined and (bool(it.scope.fixed) or side.is_call or side.names().isdisjoint(vanished))
 
 
 def paired(it: Interpreter, left: Tensor, sign: str, right: Tensor) -> Sides:
@@ -148,10 +147,9 @@ def settled(it: Interpreter, all_sides: Sequence[Sides]) -> list[Relation]:
     for letter, axis in it.topic.sizes.items():
         if letter in plain and letter not in it.axes and axis in it.axes:
             it.axes.join(letter, axis)
-    summed = [axis for name, axis in it.axis_of.items() if name.endswith(" in a sum")]
-    for letter in "nN":
-        if letter in plain and letter not in it.axes and summed:
-            it.axes.join(letter, summed[0])
+    for letter in sorted(plain & (it.symbols.counts | _USUAL_COUNTS)):
+        if letter not in it.axes:
+            _count_an_axis(it, letter)
     is_written_out = any(highest > 1 for highest in it.axes.highest.values()) or bool(
         it.axes.from_zero & it.axes.highest.keys()
     )
@@ -165,10 +163,22 @@ def settled(it: Interpreter, all_sides: Sequence[Sides]) -> list[Relation]:
     return relations
 
 
+def _count_an_axis(it: Interpreter, letter: str) -> None:
+    """The n of tr I = n, which no sum in the step runs up to."""
+    summed = [axis for name, axis in it.axis_of.items() if name.endswith(" in a sum")]
+    others = [min(extent.names) for extent in it.axes.layout(False) if not extent.exactly]
+    is_usual = summed and (letter in "nN" or letter in it.symbols.counts)
+    options = [*summed[:1], "nothing", *others] if is_usual else ["nothing", *summed[:1], *others]
+    if letter not in it.step.shared or is_usual:
+        axis = it.choose(f"{letter} counts", list(dict.fromkeys(options))[:4])
+        if axis != "nothing":
+            it.axes.join(letter, axis)
+
+
 def _guards(it: Interpreter, sides: Sides) -> list[Term]:
     """The stated inequalities that speak only of what this step speaks of."""
     tables, guards = sides.left.tables | sides.right.tables, []
-    doubts = list(it.doubts)
+    doubts = list(it.reading.doubts)
     for relation in it.scope.guards:
         try:
             guard = it.test(relation, {})
@@ -176,5 +186,5 @@ def _guards(it: Interpreter, sides: Sides) -> list[Term]:
             continue
         if guard.tables <= tables:
             guards.append(guard)
-    it.doubts = doubts
+    it.reading.doubts = doubts
     return guards

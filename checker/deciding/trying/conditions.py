@@ -1,10 +1,12 @@
 """Judging a step in worlds that meet the equations assumed before it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.scope import Condition
+from checker.deciding.meaning.survey import USUAL_INDICES
 from checker.deciding.trying.claims import Claim, Sides, paired
 from checker.deciding.values.compare import Relation, Witness, order, refute
 from checker.deciding.values.evaluate import evaluate
@@ -12,7 +14,7 @@ from checker.deciding.values.solve import SLACK, is_defined, solved
 from checker.deciding.values.terms import ZERO, Term, substituted
 from checker.deciding.values.worlds import World
 from checker.findings import Finding, FindingError
-from checker.reading.tree import Node, ref
+from checker.reading.tree import Node, free_names, ref
 from checker.topics.meanings import Table, by_name, filled
 
 _SMALL_WORLDS = (4, 10, 5, 16)  # seeds whose axes are short, since solving is dear
@@ -29,12 +31,15 @@ class Assumed:
 def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
     """The conditions that this reading takes the claim to rest on, the latest first."""
     contexts = it.scope.contexts
+    if not claim.derived:  # solving is dear, so a row that does not ask for it gets only what plainly applies
+        contexts = [replace(one, conditions=tuple(filter(partial(_applies, it), one.conditions))) for one in contexts]
+        contexts = [one for one in contexts if one.conditions]
     if not contexts or it.choose("conditions", ("unused", "under conditions")) == "unused":
         return None
     labels = [f"context {n}" for n in range(len(contexts))]
     context = contexts[labels.index(it.choose("context", labels))]
     if context.carried:
-        it.choices["from a wrong row"] = "carried"
+        it.reading.choices["from a wrong row"] = "carried"
     tables = sides.left.tables | sides.right.tables
     equations = _related(it, context.conditions[::-1], tables)
     known = {table for equation in equations for table in equation.left.tables | equation.right.tables}
@@ -50,6 +55,12 @@ def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
         )
         sides = paired(it, left, claim.sign, right)
     return Assumed(sides, equations)
+
+
+def _applies(it: Interpreter, condition: Condition) -> bool:
+    letters = free_names(condition.left) | free_names(condition.right)
+    beneath = (it.scope.beneath(one) for name in it.step.names for one in it.scope.meanings.get(name, [])[-1:])
+    return bool(it.topic.unknowns) or letters <= it.step.names.union(USUAL_INDICES, it.symbols.counts, *beneath)
 
 
 def _related(it: Interpreter, conditions: Sequence[Condition], tables: frozenset[Table]) -> list[Sides]:

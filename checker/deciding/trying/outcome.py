@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.reading import Reading
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.values.compare import Relation, Witness
-from checker.findings import Finding
+from checker.findings import Diagnosis, Finding
 
 
 @dataclass
 class Outcome:
     kind: Literal["holds", "fails", "unsure"]
-    reading: Interpreter | None = None
+    reading: Reading | None = None
     relation: Relation | None = None
     witness: Witness | None = None
     finding: Finding | None = None  # why it is unsure, or why it cannot be meant
     conditional: bool = False  # it was judged in worlds that meet the conditions
     scope: Scope | None = None  # for a failure: what had been said by then, to try edits against
     rivals: Sequence["Outcome"] = ()  # for a failure: the outcome under each reading
+    diagnosis: Diagnosis | None = None  # for a failure: a fix, if one has been looked for already
+    supposed: Sequence[Finding] = ()  # the properties that it needs
 
     @property
     def code(self) -> str:

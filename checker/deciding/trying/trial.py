@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
@@ -12,7 +12,7 @@ from flint import arb, ctx
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying import conditions
-from checker.deciding.trying.accusing import conclusion
+from checker.deciding.trying.failures import conclusion
 from checker.deciding.trying.claims import DERIVATIVES, Claim, read_claim, settled
 from checker.deciding.trying.outcome import Outcome, unsure
 from checker.deciding.values.axes import ShapeError
@@ -25,11 +25,10 @@ from checker.topics.meanings import SHORTHAND, Topic
 
 MAX_READINGS = 250
 MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most this many ways
-_HOPELESS = ("optimum", "dots_unclear", "indefinite_integral")  # no other reading would help
 _FATAL = ("too_much_work", "too_deep")
 _MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix", "index_twice", "argument_missing")
 # Readings are tried in order of cost. Any other option costs 1, and each less likely topic 1.5.
-_COSTS = {**dict.fromkeys(SHORTHAND, 2.2), "carried": 4, "under conditions": 5, "multiplier_solved": 8}
+_COSTS = {**dict.fromkeys(SHORTHAND, 2.2), "opaque": 0.6, "used": 0.7, "carried": 4, "under conditions": 5, "multiplier_solved": 8}
 _NOT_ODD = ("under conditions", "carried", "used")  # these only draw on what the text has said
 
 
@@ -52,8 +51,8 @@ class _Memory:
 def check(scope: Scope, claim: Claim, use_conditions: bool = True, oddity: int | None = None) -> Outcome:
     """The outcome of a claim. It spends from the scope's budget, which the caller refills for each step."""
     how = claim, use_conditions, oddity or MAX_ODDITY
-    outcome = _recalled(scope, *how) if scope.frozen else _tried(scope, *how)
-    return replace(outcome, scope=scope.copy()) if outcome.kind == "fails" else outcome
+    outcome = _recalled(scope, *how) if scope.fixed else _tried(scope, *how)
+    return replace(outcome, scope=scope.copy()) if outcome.rivals else outcome
 
 
 def _recalled(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
@@ -78,22 +77,22 @@ def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> O
     try:
         with ctx.workprec(PRECISION):
             for outcome in _outcomes(scope, claim, use_conditions, most_odd):
-                if outcome.kind == "holds" or (not tried and outcome.code in _HOPELESS):
+                if outcome.kind == "holds":
                     return outcome
                 tried.append(outcome)
-            outcome = conclusion(scope, claim, tried)
-        return replace(outcome, rivals=tried) if outcome.kind == "fails" else outcome
+            return conclusion(scope, claim, tried)
     except FindingError as error:
-        return Outcome("unsure", finding=error.finding)
+        failure = next((one for one in tried if one.witness), Outcome("unsure"))
+        return replace(failure.doubted(error.finding), rivals=tried * bool(failure.witness))
     except RecursionError:
         return unsure("too_deep")
 
 
-def check_one(reading: Interpreter, claim: Claim) -> Outcome:
+def check_one(scope: Scope, claim: Claim, topic: Topic, preset: Mapping[str, str]) -> Outcome:
     """The outcome under one reading alone, with no conditions."""
     try:
         with ctx.workprec(PRECISION):
-            return attempt(reading, claim)
+            return attempt(Interpreter(scope, topic, preset, claim.left[:1] + claim.right[:1]), claim)
     except (FindingError, RecursionError):
         return unsure("too_much_work")
 
@@ -107,8 +106,8 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
         if not queue:
             return
         candidate = heapq.heappop(queue)
-        reading = Interpreter(scope, candidate.topic, candidate.preset, claim.left[:1] + claim.right[:1])
-        outcome = attempt(reading, claim, use_conditions, seen)
+        it = Interpreter(scope, candidate.topic, candidate.preset, claim.left[:1] + claim.right[:1])
+        outcome, reading = attempt(it, claim, use_conditions, seen), it.reading
         unusable = reading.doubted_names("definition_unusable")
         if not unusable <= usually_unusable.setdefault(candidate.topic, unusable):
             continue  # a reading that breaks the writer's own definitions is not the writer's
@@ -134,7 +133,7 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
 
 
 def attempt(
-    reading: Interpreter,
+    it: Interpreter,
     claim: Claim,
     use_conditions: bool = False,
     seen: dict[object, Outcome] | None = None,
@@ -142,41 +141,41 @@ def attempt(
     """The outcome under one reading. `seen` spares evaluating the same terms again."""
     seen = {} if seen is None else seen
     try:
-        sides = read_claim(reading, claim)
+        sides = read_claim(it, claim)
         is_lost = sides.left is ZERO and claim.left[0].op in DERIVATIVES
-        is_usual = not reading.preset and reading.topic is reading.scope.topics[0]
+        is_usual = not it.reading.preset and it.topic is it.scope.topics[0]
         if is_lost and (not is_usual or claim.right[0].names()):
             # This reading lost the dependence, and 0 = 0 would show nothing.
             raise FindingError("dependence_unclear", name=latex(claim.left[0].args[-1]))
-        assumed = conditions.in_force(reading, claim, sides) if use_conditions else None
-        relation, *equations = settled(reading, [assumed.claim, *assumed.equations] if assumed else [sides])
+        assumed = conditions.in_force(it, claim, sides) if use_conditions else None
+        relation, *equations = settled(it, [assumed.claim, *assumed.equations] if assumed else [sides])
         key = (relation, *equations)
         if key not in seen:
             found = (
-                conditions.search(reading, relation, equations) if equations else _search(reading, relation)
+                conditions.search(it, relation, equations) if equations else _search(it, relation)
             )
             seen[key] = _as_outcome(found)
-        return replace(seen[key], reading=reading, relation=relation, conditional=bool(equations))
+        return replace(seen[key], reading=it.reading, relation=relation, conditional=bool(equations))
     except FindingError as error:
         code = error.finding.code
         if code in _FATAL:
             raise
         cannot_be_meant = isinstance(error, ShapeError) and (code in _MEANINGLESS or "_equated_with_" in code)
-        return Outcome("fails" if cannot_be_meant else "unsure", reading, finding=error.finding)
+        return Outcome("fails" if cannot_be_meant else "unsure", it.reading, finding=error.finding)
 
 
-def _search(reading: Interpreter, relation: Relation) -> Witness | bool:
-    found = search(relation, reading.scope.worlds_for(relation), relation.worlds_wanted)
-    if found is False and _overflows(reading, relation):
+def _search(it: Interpreter, relation: Relation) -> Witness | bool:
+    found = search(relation, it.scope.worlds_for(relation), relation.worlds_wanted)
+    if found is False and _overflows(it, relation):
         raise FindingError("number_too_large")
     if found is True and relation.sign != "=":
-        return search_grid(relation, reading.scope.world(relation.layout, 0, "plain")) or True
+        return search_grid(relation, it.scope.world(relation.layout, 0, "plain")) or True
     return found
 
 
-def _overflows(reading: Interpreter, relation: Relation) -> bool:
+def _overflows(it: Interpreter, relation: Relation) -> bool:
     """Whether a power of a positive number has no value, though its base and exponent have."""
-    world = reading.scope.world(relation.layout, 0, "plain")
+    world = it.scope.world(relation.layout, 0, "plain")
     for part in (*relation.left.walk(), *relation.right.walk()):
         if not part.free and (part.op == "pow" or (part.op, part.data) == ("fn", "exp")):
             value, *operands = (arb(evaluate(term, world, {})) for term in (part, *part.args))

@@ -1,0 +1,50 @@
+"""An equation that the text has stated, substituted where its left side stands."""
+
+from checker.deciding.meaning.reading import Interpreting, Names
+from checker.deciding.meaning.scope import Fact
+from checker.deciding.meaning.survey import USUAL_INDICES
+from checker.deciding.values.tensors import Tensor
+from checker.reading.cursor import product
+from checker.reading.printing import latex
+from checker.reading.tree import Node
+
+
+def by_facts(it: Interpreting, node: Node, names: Names) -> Tensor | None:
+    for fact in it.scope.facts:
+        if fact.left.op != node.op or fact in it.expanding or not (found := _substituted(it, fact, node)):
+            continue
+        used = "carried" if fact.carried else "used"
+        if it.choose(f"fact {latex(fact.left)} = {latex(fact.right)}", ("unused", used)) == used:
+            outer, it.expanding = it.expanding, it.expanding | {fact}
+            try:
+                return it.value(found, names)
+            finally:
+                it.expanding = outer
+    return None
+
+
+def _substituted(it: Interpreting, fact: Fact, node: Node) -> Node | None:
+    """A product may have the left side as some of its factors."""
+    size = len(fact.left.args)
+    is_run = node.op == "mul" and size < len(node.args)
+    for start in range(len(node.args) - size + 1) if is_run else (0,):
+        part = Node("mul", node.text[start : start + size - 1], node.args[start : start + size]) if is_run else node
+        letters: dict[Node, Node] = {}
+        if _matches(fact.left, part, letters, USUAL_INDICES | it.symbols.indices):
+            right = Node("group", "(", (fact.right.rewritten(letters.get),))
+            if not is_run:
+                return right
+            gaps = node.text[:start] + node.text[start + size - 1 :]
+            return product([*node.args[:start], right, *node.args[start + size :]], gaps)
+    return None
+
+
+def _matches(pattern: Node, node: Node, letters: dict[Node, Node], indices: frozenset[str]) -> bool:
+    """Equal but for brackets and the signs of products, and with any index for each of the pattern's."""
+    pattern, node = pattern.bare, node.bare
+    if pattern.is_letter and pattern.text in indices:
+        return letters.setdefault(pattern, node) == node
+    if (pattern.op, len(pattern.args)) != (node.op, len(node.args)):
+        return False
+    is_alike = pattern.text == node.text or (node.op in ("mul", "frac") and "⊙" not in pattern.text + node.text)
+    return is_alike and all(_matches(*pair, letters, indices) for pair in zip(pattern.args, node.args, strict=True))
