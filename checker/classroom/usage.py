@@ -39,7 +39,7 @@ class Usage:
         for gap, factor in zip(product.text, product.args[1:], strict=True):
             pair = _inner_product(factors[-1], gap, factor)
             if pair and {vector.text for vector in pair} <= self.vectors:
-                factors[-1] = Node("inner", "", tuple(sorted(pair, key=written_out)))
+                factors[-1] = Node("fn", "inner", tuple(sorted(pair, key=written_out)))
             else:
                 factors.append(factor)
                 gaps += gap.replace("·", " ")

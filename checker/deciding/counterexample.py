@@ -6,12 +6,12 @@ from itertools import product
 
 from flint import arb, ctx
 
-from checker.deciding.meaning.reading import Reading
 from checker.deciding.meaning.opaque import HIDDEN
+from checker.deciding.meaning.reading import Reading
 from checker.deciding.trying.claims import SLOTS
 from checker.deciding.values.compare import Relation, Witness, refute
-from checker.deciding.values.evaluate import PRECISION, evaluate
-from checker.deciding.values.worlds import Budget, Number, World
+from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.worlds import PRECISION, Budget, Number, World
 from checker.findings import Counterexample, FindingError
 from checker.topics.meanings import Table, by_name
 

@@ -1,12 +1,12 @@
 """A text → a verdict on every step in it."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from checker.deciding.judging.judge import Link, judge_chain
 from checker.deciding.elaborating.elaborate import elaborate
+from checker.deciding.judging.judge import Link, judge_chain
 from checker.deciding.judging.policy import Policy, in_notes
 from checker.deciding.judging.statements import Given
 from checker.deciding.meaning.scope import Scope
@@ -16,12 +16,16 @@ from checker.findings import Step
 from checker.reading.chains import Chain, read_chains
 from checker.reading.cues import ends_sentence
 from checker.reading.formulas import refuse_damaged
+from checker.reading.nesting import outline, partners
 from checker.reading.passage import Passage
-from checker.topics import TOPICS, evidence
+from checker.reading.tokens import SCRIPT, shape_of
+from checker.topics import TOPICS
 from checker.topics.general import GENERAL
-from checker.topics.meanings import Topic
+from checker.topics.inference import topics_of
 
-MAX_TOPICS = 3
+_REACH = 8  # chains by which a definition may follow its use
+_NAME = re.compile(rf"a'?{SCRIPT}{{0,2}}(?:\( *\))?")
+_OPERATIONS = 700_000  # for a step of a note, of which a book has thousands
 
 
 def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool = True) -> list[Step]:
@@ -37,23 +41,20 @@ def proofread(passages: Sequence[Passage], topic: str | None = None, prove: bool
 
 
 def judge_chains(scope: Scope, chains: Sequence[Chain]) -> Iterator[tuple[int, list[Link]]]:
-    """Each chain's number with its links, in the order of judging. With no topic in the scope, it is inferred."""
-    texts, tables, is_inferred = _texts(chains), elaborate(chains, scope.is_function), not scope.topics
-    signs = [Counter(evidence(text) if is_inferred else {}) for text in texts]
-    overall = sum(signs, Counter[Topic]())
-    for section, group in groupby(range(len(chains)), key=lambda number: chains[number].formula.section):
+    """Each chain's number with its links, in the order of judging. A topic not given is inferred."""
+    scope.budget.operations = _OPERATIONS
+    texts, tables = _texts(chains), elaborate(chains, Scope(scope.topics or [GENERAL]).is_function)
+    sections = [chain.formula.section for chain in chains]
+    topics = [scope.topics] * len(chains) if scope.topics else list(topics_of(texts, sections))
+
+    def prepare(number: int) -> None:
+        scope.topics, scope.symbols = topics[number], tables[number]
+        scope.hear(texts[number])
+
+    for section, group in groupby(range(len(chains)), key=sections.__getitem__):
         numbers = list(group)
-        nearby = sum((signs[number] for number in numbers), Counter[Topic]())
         scope.enter(section)
         scope.domains |= tables[numbers[0]].domains
-
-        def prepare(number: int, first: int = numbers[0], nearby: Counter[Topic] = nearby) -> None:
-            if is_inferred:
-                recent = sum(signs[max(number - 4, first) : number + 2], Counter[Topic]())
-                scope.topics = _likeliest([(signs[number], 4), (recent, 3), (nearby, 2), (overall, 1)])
-            scope.symbols = tables[number]
-            scope.hear(texts[number])
-
         yield from judge_in_order(scope, chains, numbers, in_notes, prepare)
 
 
@@ -69,11 +70,18 @@ def judge_in_order(
     for number in _definitions_first(chains, list(numbers)):
         chain = chains[number]
         prepare(number)
-        others = list(takewhile(lambda other: other.is_alternative, chains[number + 1 : number + 6]))
+        others = _alternatives(chains, number)
         links = judge_chain(scope, _rejoined(chain, links), policy, follows_condition, others)
         if links and not chain.is_aside:
             follows_condition = _is_conditional(links[-1]) or any(map(_is_conditional, links[:1]))
         yield number, links
+
+
+def _alternatives(chains: Sequence[Chain], number: int) -> list[Chain]:
+    """The other chains in "x = 2 or x = 3"."""
+    first = next(n for n in range(number, -1, -1) if not n or not chains[n].is_alternative)
+    later = takewhile(lambda chain: chain.is_alternative, chains[first + 1 : first + _REACH])
+    return [chain for chain in (chains[first], *later) if chain is not chains[number]]
 
 
 def _rejoined(chain: Chain, before: list[Link]) -> Chain:
@@ -103,15 +111,6 @@ def _texts(chains: Sequence[Chain]) -> list[str]:
     return texts
 
 
-def _likeliest(weighted: list[tuple[Counter[Topic], int]]) -> list[Topic]:
-    score = Counter[Topic]()
-    for signs, weight in weighted:
-        for topic, times in signs.items():
-            score[topic] += round(1000 * weight * times / (signs.total() + 1))
-    ranked = [topic for topic in sorted(TOPICS.values(), key=lambda topic: -score[topic]) if score[topic]]
-    return [*ranked[:MAX_TOPICS], GENERAL]
-
-
 def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]:
     """A name may be defined just after its use ("where …"), and a case singled out just after its formula."""
     order: list[int] = []
@@ -128,7 +127,48 @@ def _definitions_first(chains: Sequence[Chain], numbers: list[int]) -> list[int]
         else:
             order.append(number)
             place = len(order) - 1 if len(chain.rows) > 1 else place
-    return order
+    return _pulled_forward(chains, order)
+
+
+def _pulled_forward(chains: Sequence[Chain], order: list[int]) -> list[int]:
+    """A name's first definition goes before the chain, a little earlier, that first uses it."""
+    first_use: dict[str, int] = {}
+    done: list[int] = []
+    for number in order:
+        chain = chains[number]
+        head, *rest = ([token.text for token in row.tokens if token.kind == "name"] for row in chain.rows)
+        letters = [name for row in rest for name in row]
+        user = first_use.get(head[0]) if head and _defines(chain, chains[number - 1]) else None
+        if user is not None and number - user <= _REACH and not _is_solved_by(chains[user], head[0], letters):
+            done.insert(done.index(user), number)
+        else:
+            done.append(number)
+        for name in head + letters if rest else ():
+            first_use.setdefault(name, number)
+    return done
+
+
+def _is_solved_by(user: Chain, name: str, letters: list[str]) -> bool:
+    """Whether the later equation is a result for the name, or builds on what the earlier one defines."""
+    head = [token.text for token in user.rows[0].tokens]
+    return name in head or not {*head[:1]}.isdisjoint(letters)
+
+
+def _defines(chain: Chain, before: Chain) -> bool:
+    tokens, sign = chain.rows[0].tokens, chain.rows[1].sign if chain.rows[1:] else None
+    shape = shape_of(tokens)
+    if (
+        sign is None
+        or sign.text not in ("=", ":=", "≡")
+        or not _NAME.fullmatch(outline(shape, partners(shape)))
+    ):
+        return False
+    cue = chain.cue or (before.cue if before.formula is chain.formula else "")
+    return (
+        sign.text == ":="
+        or cue in ("where", "definition")
+        or (not cue and shape[-1] == ")" and tokens[0].text not in "pPE")
+    )
 
 
 def _builds_on(chain: Chain, above: Chain) -> bool:

@@ -66,7 +66,10 @@ def to_step(chain: Chain, number: int, link: Link, is_first: bool, prove: bool =
         verdict=verdict,
         code=finding.code,
         values=finding.values,
-        remarks=[*link.conventions, *(result.supposed if verdict == "right" and isinstance(result, Outcome) else ())],
+        remarks=[
+            *link.conventions,
+            *(result.supposed if verdict == "right" and isinstance(result, Outcome) else ()),
+        ],
     )
     if any(isinstance(side, Trees) and side.mended for side in (link.right, link.left)[: 1 + is_first]):
         step.remarks.append(Finding("bracket_mended"))

@@ -4,7 +4,7 @@ import re
 
 from checker.reading.cursor import CLOSERS, END, Cursor, UnreadError
 from checker.reading.tokens import RELATIONS
-from checker.reading.tree import Node, listed, ref
+from checker.reading.tree import Node, Op, listed, ref
 
 _RELATION = re.compile(f"[{RELATIONS}]")
 _BEFORE_CONDITION = re.compile("if|when|for|where|and|若|当|如果|时|且|当且仅当", re.IGNORECASE)
@@ -125,7 +125,8 @@ class BracketParser(Cursor):
                 is_condition = kind == "cases" and rows[-1] and cell.op == "indicator"
                 rows[-1].append(cell.args[0] if is_condition else cell)
         self.close()
-        return self.node(first, kind, "", *(listed(*row) for row in rows if row))
+        op: Op = "cases" if kind == "cases" else "matrix"
+        return self.node(first, op, "", *(listed(*row) for row in rows if row))
 
     def _cell(self, closing: int) -> Node:
         first, depth, bars = self.place, self.depth, self.bars

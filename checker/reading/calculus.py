@@ -101,7 +101,11 @@ class CalculusParser(OperandParser):
         if is_braced:
             self.close()
         self.take()
+        below = self.place
         variables = self._differentials((letter, "∂", "d"), is_enclosed=True)
+        is_repeated = not order and len(variables) == 2 and variables[0] is variables[1]
+        if is_repeated and not self.has_habit("order_below"):  # ∂ℓ/∂σ² is by the variance
+            variables = [self.node(below + 1, "pow", "", variables[0], Node("num", "2"))]
         self.close()
         is_order_misplaced = not order and len(variables) == 2 and function and function.op == "pow"
         if function and is_order_misplaced and function.args[1].bare.text == "2":  # ∂L²/∂w∂w
@@ -228,8 +232,9 @@ def _is_order(exponent: Node) -> bool:
 
 def _split_differential(body: Node) -> tuple[Node, Node]:
     """The integrand and the variable of ∫ \\frac{dx}{x}. With no dx anywhere, the variable is `words`."""
-    above = body.args[0].bare if body.op == "frac" else body
-    if body.op != "frac" or above.op != "mul" or above.args[-2] != ref("d") or not above.args[-1].is_letter:
+    is_ratio = body.op == "frac"
+    above = body.args[0].bare if is_ratio else body.bare
+    if above.op != "mul" or above.args[-2] != ref("d") or not above.args[-1].is_letter:
         return body, Node("words")
     rest = product(list(above.args[:-2]), above.text[:-2]) if above.args[:-2] else Node("num", "1")
-    return body.with_args(rest, body.args[1]), above.args[-1]
+    return body.with_args(rest, body.args[1]) if is_ratio else rest, above.args[-1]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from checker.findings import FindingError
 from checker.reading.nesting import outline, partners
 from checker.reading.tokens import Token, shape_of
-from checker.reading.tree import Node
+from checker.reading.tree import Node, Op
 
 MAX_NESTING = 100
 CLOSERS = ")]}⦄⟩W"
@@ -110,7 +110,7 @@ class Cursor(ABC):
         self.ambiguities.add(habit)
         return habit == self.habit
 
-    def node(self, first: int, op: str, text: str = "", *args: Node) -> Node:
+    def node(self, first: int, op: Op, text: str = "", *args: Node) -> Node:
         """A node that spans the tokens from `first` to here."""
         place, cut = self._cut
         end = cut if place == self.place else self.tokens[max(first, self.place - 1)].end

@@ -15,6 +15,7 @@ _INDICATORS = (r"\mathbb{1}", "I", "1", r"\mathcal{I}", r"\delta", r"\chi")
 _EXPECTATIONS = ("E", r"\bar{E}", r"\tilde{E}", r"\hat{E}", r"\mathrm{Var}", r"\mathrm{Cov}")
 _DIVERGENCES = ("D", r"\mathrm{KL}", r"\mathcal{D}")
 _TAKE_ANY_BRACKET = (*_EXPECTATIONS, *_DIVERGENCES, "P", "H", "I")
+_ALSO_NUMBERS = ("p", "q")
 _INVERTIBLE = ("f", "g", "h", "F", r"\sigma", r"\Phi")
 # With arguments, each of these is one distribution, however it is spelt.
 _DISTRIBUTIONS = {"p": "P", "q": "Q"} | {
@@ -48,7 +49,7 @@ class OperandParser(BracketParser):
         if here == "F":
             self.take()
             above, below = self.argument(), self.argument()
-            return self.node(first, token.text, "", above, below)
+            return self.node(first, "binom" if token.text == "binom" else "frac", "", above, below)
         if here in "|‖":
             return self.between_bars()
         if here == "M":
@@ -224,10 +225,17 @@ class OperandParser(BracketParser):
             return True
         if power is not None and power.bare.op != "num" and power.op != "group":
             return False  # p^y(1-p)
-        if (self._recurs(node.text) and node.text not in _EXPECTATIONS) or (node.text == "P" and node.subs and inside.startswith("S")):
+        if (self._recurs(node.text) and node.text not in _EXPECTATIONS) or (
+            node.text == "P" and node.subs and inside.startswith("S")
+        ):
             return False  # p(1-p), or P_w(Σ…) with the arguments of P_w left out
         is_sure = bool(primes) or self.is_word(node) or node.text in _EXPECTATIONS
-        return is_sure or self._holds_lone_name(inside) or self.is_function(node)
+        if is_sure or self._holds_lone_name(inside):
+            return True
+        # f²(a+b) is seldom meant, and σ²(a+b) often.
+        is_usual = power is None or power.op == "group"
+        is_open = node.text in _ALSO_NUMBERS or not is_usual
+        return self.is_function(node) and is_usual != (is_open and self.has_habit("other_call"))
 
     def is_word(self, node: Node) -> bool:
         return node.text.startswith(r"\mathrm") and self.touches()

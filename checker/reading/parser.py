@@ -3,7 +3,7 @@
 from checker.reading.calculus import CalculusParser
 from checker.reading.cursor import CLOSERS, END, MAX_NESTING, UnreadError, product
 from checker.reading.sums import run_on
-from checker.reading.tree import Node, bound_names, listed
+from checker.reading.tree import Node, Op, bound_names, listed
 
 _PRODUCT_SIGNS = {"·": "·", "×": "·", "*": "·", "⊙": "⊙", "⊗": "⊗"}
 _DISCRETE = ("i", "j", "k", "y")
@@ -21,8 +21,8 @@ class Parser(CalculusParser):
         first, whole = self.place, self._sum()
         while self.here in "o∪":
             sign, right = self.take().text, self._sum()
-            op = {"over": "frac", "choose": "binom"}.get(sign)
-            whole = self.node(first, op or "sets", "" if op else sign, whole, right)
+            op: Op = "frac" if sign == "over" else "binom" if sign == "choose" else "sets"
+            whole = self.node(first, op, sign if op == "sets" else "", whole, right)
         return whole
 
     def _sum(self) -> Node:

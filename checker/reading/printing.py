@@ -1,9 +1,10 @@
 """A tree → LaTeX that can be read in one way only."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from checker.reading.sums import names_in, needs, trailing_sums
-from checker.reading.tree import Node, bound_names
+from checker.reading.tree import Node, Op, bound_names
 
 RELATIONS = {
     **{"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≡": r"\equiv", "←": r"\leftarrow"},
@@ -26,6 +27,7 @@ def relation_latex(sign: str) -> str:
     return RELATIONS.get(sign, sign)
 
 
+@lru_cache(maxsize=8192)
 def latex(node: Node) -> str:
     printer = _PRINTERS.get(node.op)
     return printer(node) if printer else r"\dots"
@@ -164,7 +166,7 @@ def _infix(node: Node) -> str:
     return f"{latex(node.args[0])} {relation_latex(node.text)} {_tight(node.args[1], ('sets',))}"
 
 
-_PRINTERS: dict[str, Callable[[Node], str]] = {
+_PRINTERS: dict[Op, Callable[[Node], str]] = {
     "num": lambda node: node.text,
     "ref": _reference,
     "group": lambda node: latex(node.args[0]) if node.text == "{" else _bracketed(node.args[0]),
@@ -185,6 +187,7 @@ _PRINTERS: dict[str, Callable[[Node], str]] = {
     "integral": _integral,
     "derivative": _derivative,
     "nabla": _nabla,
+    "differential": lambda node: "d" + _bracketed(node.args[0]),
     "let": _evaluated,
     "rel": _infix,
     "sets": _infix,

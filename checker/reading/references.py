@@ -27,7 +27,9 @@ def as_reference(node: Node, raised: Raised = NOT_RAISED) -> Node | None:
     """With x^{(i)} turned into x_i, and P(Y=1|x) into P(1|x)."""
     node = node.bare
     if node.op == "ref" and node.text == "P" and node.given:
-        return node.with_slots(inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given)))
+        return node.with_slots(
+            inputs=tuple(map(_outcome, node.inputs)), given=tuple(map(_outcome, node.given))
+        )
     if node.op == "ref":
         return node
     if node.op != "pow" or (base := node.args[0].bare).op != "ref" or base.is_call:
@@ -41,7 +43,9 @@ def as_reference(node: Node, raised: Raised = NOT_RAISED) -> Node | None:
     is_plain = base.text in raised.names and head.text in raised.letters
     if not (is_bracketed or is_plain or (base.text in raised.numbered and above.bare.text in ("0", "1"))):
         return None
-    subs = Node("list", "^", (above.bare, *base.subs))  # marked, as x^{(i)} may be a vector beside a number x_j
+    subs = Node(
+        "list", "^", (above.bare, *base.subs)
+    )  # marked, as x^{(i)} may be a vector beside a number x_j
     return Node("ref", base.text, (subs, *base.args[1:]), node.start, node.end)
 
 

@@ -14,24 +14,32 @@
 | derivative | | the function, then each variable |
 | nabla | the order | the function, then perhaps the variable |
 | rel | the sign | both sides |
-| sets | ∪, ∩, ∖ or mod | both operands |
+| sets | ∪, ∩, ∖, a rare operator, or the bar or colon in a subscript | both operands |
 | indicator | | a relation |
 | tuple, set, list | the opening bracket | items |
 | matrix, cases | | a list for each row |
 | dots, words | | |
 | let | | a name, its value, the body; typed as a bar with the value below it |
 | stack | | an entry and its index, for the vector of all entries; never typed |
+| differential | | what d acts on; typed as a product |
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal
+
+Op = Literal[
+    "num", "ref", "group", "add", "neg", "mul", "frac", "pow", "index", "transpose", "prime", "abs", "norm",
+    "factorial", "binom", "fn", "big", "integral", "derivative", "nabla", "differential", "rel", "sets",
+    "indicator", "tuple", "set", "list", "matrix", "cases", "dots", "words", "let", "stack",
+]  # fmt: skip
 
 
 @dataclass(slots=True)
 class Node:
     """Never changed once made. It is not frozen only because frozen classes are slow to make."""
 
-    op: str
+    op: Op
     text: str = ""
     args: tuple["Node", ...] = ()
     start: int = field(default=0, compare=False)

@@ -1,5 +1,7 @@
 """Algebra, calculus and matrices, where symbols mean only what the writer declares."""
 
+from functools import cache
+
 from checker.topics.meanings import POSITIVE, Domain, Meaning, Topic, means
 
 # What these letters are, unless a text says otherwise.
@@ -17,6 +19,7 @@ _DENSITIES = {
 }
 
 
+@cache
 def common() -> list[Meaning]:
     """Functions that mean the same in every topic."""
     return [

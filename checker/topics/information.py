@@ -156,10 +156,8 @@ def _prelude() -> list[Meaning]:
 ENTROPY = Topic(
     "entropy",
     signs=(
-        r"(?<!maximum )entropy|(?<!最大)熵|mutual information|互信息|bayes|贝叶斯|\bKL\b",
+        r"(?<!maximum )entropy|(?<!最大)熵|mutual information|互信息",
         r"\bH *(?:\\left)?\( *[XYxypP]|\bI *\( *[Xx] *[;,]",
-        r"(?<![e}] )(?<!\{)[Pp] *(?:\\left)?\( *[xy] *[,)]|[Pp]\( *x *(?:\||\\mid)",
-        r"P *(?:\\left)?\( *y_\{?[\dik]\}? *(?:\\right)?\)",
     ),
     prelude=_prelude,
     rules=(_probabilities, entropies, _expectations, _divergences),

@@ -179,8 +179,8 @@ def _distribution() -> list[Meaning]:
 DISTRIBUTION = Topic(
     "distribution",
     signs=(
-        r"logistic distribution|逻辑斯[谛蒂特]分布|分布函数|verhulst",
-        r"x *- *(?:\\mu|μ)",
+        r"logistic distribution|逻辑斯[谛蒂特]分布|verhulst",
+        r"x *- *(?:\\mu|μ) *[)}] *[/{] *(?:\\gamma|γ|s\b)",
     ),
     prelude=_distribution,
     spellings=((r"\gamma", "s"),),

@@ -1,14 +1,14 @@
 """What a topic is made of: tables of free values, and the names defined from them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, Protocol
+from weakref import WeakValueDictionary
 
 from checker.reading.rows import template
 from checker.reading.tree import Node, free_names
-
 
 Form = Literal[
     "", "symmetric", "definite", "dominant", "diagonal", "orthogonal", "idempotent", "unit", "centred"
@@ -46,7 +46,7 @@ POSITIVE = Domain(low=Fraction(0))
 UNIT = Domain(low=Fraction(0), high=Fraction(1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """Free values, one for each combination of indices. An axis that starts with # has a role in a topic."""
 
@@ -56,8 +56,20 @@ class Table:
     one_at_zero: bool = False  # x_0 = 1, the feature that carries the bias
     is_matrix: bool = False  # its last two axes are rows and columns
 
-    def __hash__(self) -> int:
-        return hash(self.name)
+    def __new__(
+        cls,
+        name: str,
+        axes: tuple[str, ...] = (),
+        domain: Domain = REAL,
+        one_at_zero: bool = False,
+        is_matrix: bool = False,
+    ) -> "Table":
+        """Equal tables are one object, since they are compared in the innermost loop."""
+        key = name, axes, domain, one_at_zero, is_matrix
+        return _tables.get(key) or _tables.setdefault(key, object.__new__(cls))
+
+
+_tables = WeakValueDictionary[object, Table]()
 
 
 def by_name(tables: Iterable[Table]) -> list[Table]:
@@ -83,6 +95,7 @@ class Meaning:
     option: str = ""
     section: int | None = None  # where a writer gave it; None for a topic's own
     topic: str = ""  # what the writer was speaking of then
+    counts_named: frozenset[str] = frozenset()  # letters that are sizes, and so only label it, as in μ_n
     serial: int = 0  # its place among the writer's definitions
 
     @cached_property
@@ -131,6 +144,17 @@ def free(
 def filled(latex: str, **parts: Node) -> Node:
     """A template with trees in place of some of its letters."""
     return template(latex).rewritten(lambda node: parts.get(node.text) if node.is_letter else None)
+
+
+def either_sign(tree: Node) -> Sequence[Node]:
+    r"""The two trees that one with `\pm` stands for."""
+    if not any(node.op == "neg" and node.text for node in tree.walk()):
+        return [tree]
+    plus = tree.rewritten(lambda node: node.args[0] if node.op == "neg" and node.text else None)
+    return [
+        plus,
+        tree.rewritten(lambda node: replace(node, text="") if node.op == "neg" and node.text else None),
+    ]
 
 
 class Chooser(Protocol):

@@ -6,7 +6,7 @@ from checker.topics.meanings import Domain, Meaning, Table, Topic, free
 
 
 def _prelude() -> list[Meaning]:
-    meanings = common()
+    meanings = [*common()]
     for name in ("x", "w", "g", "y", "s", "p", "d", "u", "v", r"\delta", r"\Delta x", r"\Delta g"):
         meanings.append(free(name, Table(name, (FEATURE,)), "j"))
         meanings.append(free(f"{name}_k", Table(name + "^{(#1)}_{#2}", ("#iterate", FEATURE)), "kj"))

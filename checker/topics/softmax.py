@@ -50,7 +50,7 @@ SOFTMAX = Topic(
     "softmax",
     signs=(
         r"softmax|multinomial|multi-?class|one-hot|多项|多类|多分类",
-        r"[Yy] *= *[kKcj] *(?:\||\\mid)|K *- *1|\^\{?K\b",
+        r"[Yy] *= *[kKcj] *(?:\||\\mid)",
         r"(?:w|\\theta)\}?_\{?(?:[kc]\}? *(?:\\cdot|\^)|[jl]\}?\^\{?(?:T|\\top))",
     ),
     prelude=_prelude,

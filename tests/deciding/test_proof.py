@@ -12,8 +12,7 @@ from checker.deciding.proof import algebra
 from checker.deciding.proof.equality import is_proved
 from checker.deciding.proofread import judge_chains
 from checker.deciding.values.compare import Witness, refute
-from checker.deciding.values.evaluate import PRECISION
-from checker.deciding.values.worlds import Budget, World
+from checker.deciding.values.worlds import PRECISION, Budget, World
 from checker.reading.chains import read_chains
 from checker.reading.passage import Passage
 

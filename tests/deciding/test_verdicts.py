@@ -24,7 +24,7 @@ def labelled_cases():
 def verdicts_by_line(text):
     """Without the search for an edit, which has its own tests."""
     passage, found = Passage(text), {}
-    for _, links in judge_chains(Scope([]), read_chains([passage]), infer_topics=True):
+    for _, links in judge_chains(Scope([]), read_chains([passage])):
         for link in links:
             verdict, finding = verdict_of(link)
             assert finding.code != "checker_failed"
@@ -40,6 +40,8 @@ def test_labelled_lines_get_their_verdicts(text):
             verdicts = found[number]
             if label[1] == "ok":
                 assert "wrong" not in verdicts, line
+            elif label[1] == "notright":
+                assert "right" not in verdicts, line
             else:
                 assert verdicts - ({"right"} if label[1] == "given" else set()) <= {label[1]}, line
 
@@ -104,10 +106,10 @@ def nested(form, times, core="x"):
         (f"${nested('e^{@}', 40)}=x+1$", "number_too_large"),
         (r"$\sum_{i=1}^{10^{12}}i=5+1$", "too_much_work"),
         (r"$\sum_{i=1}^{1000}\sum_{j=1}^{1000}\sum_{k=1}^{1000}ijk=5+1$", "too_much_work"),
-        (r"$\sum_{i=1}^\infty2^{-i}=1+0$", "infinite_range"),
+        (r"$\sum_{i=1}^\infty i^{-2}=1+1$", "undefined"),
         (r"$A\in\mathbb R^{100000\times100000}$, $\det(AA)=\det A+1$", "too_large"),
         ("$" + nested(r"\frac{d}{dx}(@)", 40, r"\frac{e^x}{1+\sin x}") + "=x+1$", "too_much_work"),
-        (r"$\int_0^1\int_0^1\int_0^1\int_0^1xyzt\,dx\,dy\,dz\,dt=\frac1{16}$", "too_much_work"),
+        (r"$\int_0^1\int_0^1\int_0^1\int_0^1xyzt\,dx\,dy\,dz\,dt=\frac1{16}$", "integral_as_sum"),
         ("$f(x)=f(x+1)+f(x+2)$, $f(1)+1=2+f(2)$", "function_unknown"),
         ("$a=b+1$, $b=c+1$, $c=a+1$, $a+b=c+2$", "symbol_unknown"),
     ],

@@ -118,7 +118,7 @@ def test_sound_tables_are_valid(ridge):
         (r"'\lambda > 0'", r"'\lambda'", "course_not_a_statement", "given"),
         (r"'a > 0'", r"'a > \frac{1}'", "course_unread", "parts.r5.given"),
         (r"target = '\nabla^2 J(w)'", r"target = 'F(w)'", "course_no_value", "parts.r2.target"),
-        (r"target = '\nabla^2 J(w)'", r"target = '\oops J'", "course_unread", "parts.r2.target"),
+        (r"target = '\nabla^2 J(w)'", r"target = '\oint J'", "course_unread", "parts.r2.target"),
         (
             r"""without = ["derivative"]""",
             r"""without = ["derivatives"]""",
@@ -147,5 +147,5 @@ def test_a_fault_is_reported_with_its_key(tmp_path, old, new, code, key):
 
 
 def test_a_faulty_table_costs_the_student_nothing_but_a_review(tmp_path):
-    exercise = written(tmp_path, RIDGE.replace(r"target = '\nabla^2 J(w)'", r"target = '\oops J'"))
+    exercise = written(tmp_path, RIDGE.replace(r"target = '\nabla^2 J(w)'", r"target = '\oint J'"))
     assert mark_of("r2", "$2X^TX$", exercise).code == "rubric_faulty"

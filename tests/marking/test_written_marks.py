@@ -216,7 +216,7 @@ def test_a_slip_is_mended_in_the_students_own_version_of_the_lagrangian():
 
 
 def test_a_lone_formula_that_is_not_read_shows_why():
-    mark = mark_of("2c", "Let $s_i = w^T x_i$.\n" + r"$$\sum_i \oddity(s_i) x_i$$")
+    mark = mark_of("2c", "Let $s_i = w^T x_i$.\n" + r"$$\sum_i \oint(s_i) x_i$$")
     assert (mark.code, mark.values) == ("step_in_doubt", {"line": "2"})
     assert [(step.line, step.code) for step in mark.steps] == [(1, "definition"), (2, "unknown_command")]
 

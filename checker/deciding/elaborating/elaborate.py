@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from checker.deciding.elaborating import usage
-from checker.deciding.elaborating.kinds import Prior, Row, is_capital, least_odd, oddity
+from checker.deciding.elaborating.kinds import Prior, Row, best_typing, is_capital, least_odd, oddity
 from checker.deciding.elaborating.properties import PROPERTIES, spoken_of
 from checker.deciding.elaborating.symbols import RANKS, Key, Kind, Symbols, Typing, key_of
 from checker.deciding.elaborating.words import described
 from checker.reading.chains import Chain
 from checker.reading.cursor import IsFunction, UnreadError
+from checker.reading.formulas import Formula
 from checker.reading.references import Raised, as_reference, stem
 from checker.reading.rows import parse_row
 from checker.reading.tokens import Token
@@ -73,7 +74,8 @@ def _statement(chain: Chain, is_function: IsFunction) -> Statement:
 
 
 def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> list[Symbols]:
-    nodes = [node for statement in section for tree in statement.trees for node in tree.walk()]
+    used = [tree for one in section for tree in one.trees if one.trees[1:] or not tree.is_letter]
+    nodes = [node for tree in used for node in tree.walk()]
     chains = [statement.chain for statement in section if statement.chain]
     bold = {t.start: t.text for chain in chains for row in chain.rows for t in row.tokens if t.is_bold}
     heads = [statement.trees[0].bare for statement in section if statement.signs[:1] == ["="]]
@@ -90,26 +92,45 @@ def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> 
         for group in ([rows] if set(one.signs) <= set("=≈≡≤≥<>←") | {":="} else [[row] for row in rows])
     ]
     references = (as_reference(node, raised) for node in nodes if node.start in bold)
+    in_bold = {key_of(one) for one in references if one and bold[one.start] == one.text}
     hinted = {key for key in usage.shaped(nodes, raised) if key.name not in counts}
-    evidence = _Evidence([*(key for rows in groups for row in rows for key in row.keys), *declared, *in_words])
-    evidence.add(_DECLARED, {**{k: kind for k, kind in given.typings[0].items() if k.name in given.certain}, **declared})
+    evidence = _Evidence(
+        [*(key for rows in groups for row in rows for key in row.keys), *declared, *in_words]
+    )
+    evidence.add(
+        _DECLARED,
+        {**{k: kind for k, kind in given.typings[0].items() if k.name in given.certain}, **declared},
+    )
     evidence.add(_WORDS, in_words)
     evidence.add(_COUNT, {Key(name): "number" for name in counts})
-    evidence.add_shaped(_BOLD, {key_of(one) for one in references if one and bold[one.start] == one.text})
+    evidence.add_shaped(_BOLD, in_bold)
     evidence.add_shaped(_HINT, hinted)
     evidence.add(_EARLIER, {key: kind for key, kind in earlier.typings[0].items() if kind != "number"})
     evidence.add_kin()
-    typing = least_odd(groups, evidence.prior, evidence.likeliest(hinted))
+    typing = best_typing(groups, evidence.prior, evidence.likeliest(hinted))
 
-    called, bare = ({node.text for node in nodes if node.op == "ref" and node.is_call == b} for b in (True, False))
+    called, bare = (
+        {node.text for node in nodes if node.op == "ref" and node.is_call == b} for b in (True, False)
+    )
     kept = {key.name for key, kind in earlier.typings[0].items() if typing.get(key, kind) == kind}
-    densities = usage.densities(nodes) | {key.name for key, words in said.items() if "density" in words} & called
+    densities = (
+        usage.densities(nodes) | {key.name for key, words in said.items() if "density" in words} & called
+    )
     symbols = Symbols(
         typings=({**earlier.typings[0], **typing},),
-        certain=earlier.certain & kept | {k.name for k, kind in (in_words | declared).items() if typing[k] == kind},
+        certain=earlier.certain & kept
+        | {k.name for k, kind in (in_words | declared).items() if typing[k] == kind},
         domains=_domains(said, typing, usage.variances(nodes)),
-        properties=spoken_of(" ".join(f"{chain.formula.before} {chain.formula.after[:200]}" for chain in chains)),
+        properties=earlier.properties & {"independent"}
+        | spoken_of(
+            " ".join(
+                f"{chain.formula.before} {chain.before} {chain.formula.after[:200]} {_source(chain.formula)}"
+                for chain in chains
+            )
+        ),
+        shown=frozenset(hinted | in_bold | declared.keys()),
         raised=raised,
+        called=frozenset(called) | (earlier.called - bare),
         functions=frozenset((earlier.functions | called) - bare),
         counts=earlier.counts | counts,
         indices=earlier.indices | usage.indices(nodes),
@@ -119,6 +140,10 @@ def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> 
         crowded=frozenset(usage.crowded(nodes, densities)),
     )
     return [_for_chain(symbols, rows, evidence.prior) for rows in compared]
+
+
+def _source(formula: Formula) -> str:
+    return formula.passage.text[formula.start : formula.end]
 
 
 def _for_chain(symbols: Symbols, rows: Sequence[Row], prior: Prior) -> Symbols:
@@ -138,9 +163,9 @@ class _Evidence:
 
     def __init__(self, keys: Sequence[Key]) -> None:
         self.prior: dict[Key, dict[Kind, float]] = {
-            key: {"number": 0, "column": 0.7, "row": 2, "matrix": 0.3}
+            key: {"number": 0, "column": 0.7, "row": 4, "matrix": 0.3}
             if is_capital(key.name)
-            else {"number": 0, "column": 0.3, "row": 1.6, "matrix": 1.3}
+            else {"number": 0, "column": 0.3, "row": 4, "matrix": 2.2}
             for key in keys
         }
 
@@ -170,7 +195,9 @@ def _declared(statement: Statement, raised: Raised) -> Iterator[tuple[Key, Kind]
     if (sizes := _sizes(statement)) is not None and len(sizes) < 3:
         kind = _BY_RANK[sum(size.text != "1" for size in sizes)]
         names = filter(None, (as_reference(subject, raised) for subject in statement.subjects))
-        yield from ((key_of(name), "row" if kind == "column" and sizes[0].text == "1" else kind) for name in names)
+        yield from (
+            (key_of(name), "row" if kind == "column" and sizes[0].text == "1" else kind) for name in names
+        )
 
 
 def _sizes(statement: Statement) -> tuple[Node, ...] | None:
@@ -197,9 +224,14 @@ def _drawn(section: Sequence[Statement]) -> set[str]:
 
 def _said(section: Sequence[Statement], raised: Raised) -> dict[Key, set[str]]:
     """The words beside each symbol that stands alone in a sentence, or heads a short statement there."""
-    inline = [(one, one.chain.formula) for one in section if one.chain and one.chain.formula.style != "display"]
+    inline = [
+        (one, one.chain.formula) for one in section if one.chain and one.chain.formula.style != "display"
+    ]
     formulas = list({id(formula): formula for _, formula in inline}.values())
-    words, said = dict(zip(map(id, formulas), described(formulas), strict=True)), defaultdict[Key, set[str]](set)
+    words, said = (
+        dict(zip(map(id, formulas), described(formulas), strict=True)),
+        defaultdict[Key, set[str]](set),
+    )
     for one, formula in inline:
         for name in filter(None, (as_reference(subject, raised) for subject in one.subjects)):
             if words[id(formula)] and len(one.trees) < 3:

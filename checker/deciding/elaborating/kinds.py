@@ -22,7 +22,7 @@ _PRODUCTS: dict[tuple[Kind, Kind], Typed] = {
     ("matrix", "column"): ("column", 0),
     ("row", "matrix"): ("row", 0),
     ("matrix", "matrix"): ("matrix", 0),
-    ("column", "column"): ("number", 1),
+    ("column", "column"): ("number", 0.7),
     ("row", "row"): ("number", 2),
     ("column", "matrix"): ("row", 2),
     ("matrix", "row"): ("column", 2),
@@ -78,6 +78,8 @@ class Row:
         parts = [self._compiled(arg) for arg in operands]
         if op == "pow" and node.args[1].bare.op == "neg":
             op = "inverse"
+        if op == "pow" and node.args[1].text == "t":  # it may be a transpose
+            return _any(parts[:1])
         if op in _OPERATORS:
             return _unary(op, parts[0], [_unary("divisor", part) for part in parts[1:]])
         match op:
@@ -94,7 +96,7 @@ class Row:
             case "transpose":
                 return _transposed(parts[0], 3 if as_reference(node.args[0], self.raised) else 1.5)
             case "derivative" | "nabla" if len(parts) == 2:
-                return _slope(*parts, is_second=node.text == "2")
+                return _slope(parts[0], parts[1], is_second=node.text == "2")
         return _any(parts)
 
     def _name(self, reference: Node) -> Rule:
@@ -186,7 +188,25 @@ def agreed(parts: Sequence[Typed]) -> Typed:
 
 def oddity(chain: Sequence[Row], typing: Typing) -> float:
     typed = [row.under(typing) for row in chain]
-    return sum(cost for _, cost in typed) + sum(agreed([(a, 0), (b, 0)])[1] for (a, _), (b, _) in pairwise(typed))
+    return sum(cost for _, cost in typed) + sum(
+        agreed([(a, 0), (b, 0)])[1] for (a, _), (b, _) in pairwise(typed)
+    )
+
+
+def best_typing(chains: Sequence[Sequence[Row]], prior: Prior, start: Typing) -> Typing:
+    """Single changes can get stuck, with a vector for a matrix because its partner is. Try those afresh."""
+
+    def total(typing: Typing) -> float:
+        return sum(oddity(chain, typing) for chain in chains) + sum(prior[key][typing[key]] for key in prior)
+
+    found = least_odd(chains, prior, start)
+    for key in [
+        key for key in prior if found[key] == "matrix" and prior[key]["column"] < prior[key]["matrix"]
+    ][:4]:
+        pinned = {**prior, key: {kind: 0 if kind == "column" else 1000 for kind in RANKS}}
+        near = [chain for chain in chains if any(key in row.keys for row in chain)]
+        found = min(found, least_odd(near, pinned, {**found, key: "column"}), key=total)
+    return found
 
 
 def least_odd(chains: Iterable[Sequence[Row]], prior: Prior, start: Typing) -> Typing:

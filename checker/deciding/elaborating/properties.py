@@ -46,7 +46,8 @@ PROPERTIES = {
         (1,),
     ),
     "sums_to_one": Property(
-        r"(?:sums?|adds?(?: up)?) to (?:one|1)|probability vector|mixing (?:weight|coeff|proportion)|和为 ?[1一]",
+        r"(?:sums?|adds?(?: up)?) to (?:one|1)|probability vector"
+        r"|mixing (?:weight|coeff|proportion)|和为 ?[1一]",
         Domain(low=Fraction(0), sums_over=1),
         (1,),
     ),

@@ -36,9 +36,11 @@ def key_of(reference: Node) -> Key:
 class Symbols:
     typings: tuple[Typing, ...] = field(default=({},))  # the section's, then any that suits one chain better
     certain: frozenset[str] = frozenset()  # names whose kind is declared, in symbols or in words
+    shown: frozenset[Key] = frozenset()  # those that are declared, bold or transposed, and not just inferred
     domains: Mapping[str, Domain] = field(default_factory=dict)  # what words, or its role, say of a name
     properties: frozenset[str] = frozenset()  # those that the prose speaks of, with or without a symbol
     raised: Raised = NOT_RAISED
+    called: frozenset[str] = frozenset()  # names that have arguments somewhere
     functions: frozenset[str] = frozenset()  # names that always have arguments
     counts: frozenset[str] = frozenset()  # letters that sums run up to, or that give a dimension
     indices: frozenset[str] = frozenset()  # letters that sums run over as subscripts
@@ -46,6 +48,13 @@ class Symbols:
     random: frozenset[str] = frozenset()
     constant: frozenset[str] = frozenset()
     crowded: frozenset[str] = frozenset()  # letters of which one probability has two, as in p(x_2|x_1)
+
+    @cached_property
+    def uses(self) -> dict[str, list[Key]]:
+        found: dict[str, list[Key]] = {}
+        for key in self.typings[0]:
+            found.setdefault(key.name, []).append(key)
+        return found
 
     @cached_property
     def identity(self) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from checker.deciding.elaborating.symbols import AVERAGES, DENSITIES, Key, key_o
 from checker.reading.references import Raised, as_reference, counter, stem
 from checker.reading.tree import Node, bound_names
 
-_GAUSSIANS = (r"\mathcal{N}", "N")
+GAUSSIANS = (r"\mathcal{N}", "N")
 
 
 def raised_indices(nodes: Sequence[Node], heads: Sequence[Node], bold: set[str]) -> Raised:
@@ -17,7 +17,9 @@ def raised_indices(nodes: Sequence[Node], heads: Sequence[Node], bold: set[str])
     for node in nodes:
         if node.op in ("transpose", "norm", "derivative"):
             shown += [arg.bare for arg in node.args[node.op == "derivative" :]]
-    shown += [head for head in heads if head.op == "pow" and (head.args[1].bare.op == "add" or _has_subs(head))]
+    shown += [
+        head for head in heads if head.op == "pow" and (head.args[1].bare.op == "add" or _has_subs(head))
+    ]
 
     def letter(node: Node) -> str:
         is_name = node.op == "pow" and node.args[0].bare.op == "ref" and not node.args[0].bare.is_call
@@ -41,7 +43,9 @@ def shaped(nodes: Sequence[Node], raised: Raised) -> Iterator[Key]:
             yield from _carriers(node.args[0], raised)
         elif node.op == "mul":
             for gap, *pair in zip(node.text, node.args, node.args[1:], strict=False):
-                names = [name for factor in pair if (name := as_reference(factor, raised)) and not name.inputs]
+                names = [
+                    name for factor in pair if (name := as_reference(factor, raised)) and not name.inputs
+                ]
                 if gap == "·" and names[1:] and any((n.text, len(n.subs) + 1) in indexed for n in names):
                     yield from map(key_of, names)
 
@@ -82,10 +86,12 @@ def densities(nodes: Sequence[Node]) -> set[str]:
     found = set()
     for node in (node for node in nodes if node.is_call):
         under = [sub.args[-1] if sub.op == "rel" else sub for sub in node.subs] * (node.text == "E")
-        found |= {one.text for one in (*under, *node.inputs * (node.text == r"\mathrm{KL}")) if one.op == "ref"}
+        found |= {
+            one.text for one in (*under, *node.inputs * (node.text == r"\mathrm{KL}")) if one.op == "ref"
+        }
         if [sub.text for sub in node.subs] == [one.text.upper() for one in node.inputs] and node.text == "f":
             found.add(node.text)
-    return (found & called) - {*_GAUSSIANS, *AVERAGES} | DENSITIES
+    return (found & called) - {*GAUSSIANS, *AVERAGES} | DENSITIES
 
 
 def random(nodes: Sequence[Node]) -> set[str]:
@@ -96,7 +102,7 @@ def random(nodes: Sequence[Node]) -> set[str]:
 
 def variances(nodes: Sequence[Node]) -> set[str]:
     """The last argument of a Gaussian."""
-    gaussians = (node for node in nodes if node.is_call and node.text in _GAUSSIANS)
+    gaussians = (node for node in nodes if node.is_call and node.text in GAUSSIANS)
     last = ((node.inputs + node.given)[1:][-1:] for node in gaussians)
     return {one.text for found in last for one in found if one.op == "ref" and one.text != "I"}
 

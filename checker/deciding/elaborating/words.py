@@ -22,7 +22,9 @@ _JOINER = re.compile(r"[\s,，、]*(?:and|or|和|与|及|以及)?\s*")
 # "symmetric, positive definite" and "symmetric and idempotent" are each one description.
 _CLAUSE_END = rf"(?:[,，;；:：(（]|\band\b|且)(?! ?(?:{_ANY})(?![^,.]*\s$))"
 _DESCRIBES_NEXT = re.compile(rf"(?:{_ANY})[a-z]*(?: numbers?| functions?|函数|的)?\s*$")
-_DESCRIBES_LAST = re.compile(rf"\s*(?:(?:is|are|be|being|stays?|denotes?)\b|[都均也]?(?:[是为]|表示)|,? ?(?:{_ANY}))")
+_DESCRIBES_LAST = re.compile(
+    rf"\s*(?:(?:is|are|be|being|stays?|denotes?)\b|[都均也]?(?:[是为]|表示)|,? ?(?:{_ANY}))"
+)
 _OF_ANOTHER = r"\b(?:of|for|in|on|that|which|whose|with|from|between|if|when|not)\b"
 _SIZE = re.compile(r"\$\$?[^$]{0,30}\\times[^$]{0,30}\$\$?")
 

@@ -101,7 +101,9 @@ class JudgedAnswer:
         results = (None, *(link.result for link in self._links[number]))
         for side, result in zip(self._sides[number], results, strict=False):
             choices = result.reading.preset if isinstance(result, Outcome) and result.reading else {}
-            choices = {key: option for key, option in choices.items() if option != "opaque" and key[:5] != "fact "}
+            choices = {
+                key: option for key, option in choices.items() if option != "opaque" and key[:5] != "fact "
+            }
             trees = side.trees if isinstance(side, Trees) else ()
             yield (
                 self._probe(trees[min(int(choices.get("right", 0)), len(trees) - 1)], choices)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from checker.deciding.elaborating.elaborate import elaborate_whole
 from checker.deciding.exercise.probe import Probe
 from checker.deciding.exercise.records import Definition
 from checker.deciding.judging.judge import Link, read_row
-from checker.deciding.elaborating.elaborate import elaborate_whole
 from checker.deciding.judging.policy import in_an_exercise
 from checker.deciding.judging.statements import Given, name_of, standing
 from checker.deciding.meaning.scope import Context, Scope

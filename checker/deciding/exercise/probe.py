@@ -10,13 +10,13 @@ from typing import Any
 from checker.deciding.exercise.samples import LENGTH, Values, is_constant, rounded, values_of
 from checker.deciding.exercise.signs import is_plainly
 from checker.deciding.meaning.interpret import Interpreter
-from checker.reading.references import as_reference
 from checker.deciding.meaning.reading import Names
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.tensors import Tensor
 from checker.deciding.values.terms import ONE
 from checker.findings import FindingError
+from checker.reading.references import as_reference
 from checker.reading.tree import Node
 
 _MOST_NODES = 3000  # names that are defined by one another can go round, or double a formula again and again

@@ -1,28 +1,29 @@
 """What a statement fixes before the student writes: its topic, declarations, definitions and conditions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
+from checker.deciding.elaborating.elaborate import stated_symbols
 from checker.deciding.exercise.answer import JudgedAnswer
 from checker.deciding.exercise.probe import Probe
 from checker.deciding.exercise.records import Definition
 from checker.deciding.exercise.samples import ball_of, term_of
 from checker.deciding.judging.judge import read_row
 from checker.deciding.judging.statements import name_of
-from checker.deciding.elaborating.elaborate import stated_symbols
 from checker.deciding.meaning import declarations
 from checker.deciding.meaning.patterns import fit
-from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Condition, Scope
 from checker.deciding.values.terms import Term
 from checker.findings import FindingError
 from checker.reading.chains import Chain, Row
 from checker.reading.cursor import UnreadError
+from checker.reading.references import as_reference
 from checker.reading.rows import Trees, parse
 from checker.reading.tree import Node
 from checker.topics import TOPICS
 from checker.topics.general import GENERAL
+from checker.topics.meanings import either_sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,17 +143,6 @@ def _called(tree: Node) -> set[str]:
     """The letters that only ever stand as functions, as P does in P(Y=0|x) = 1 - P(Y=1|x)."""
     refs = [node for node in tree.walk() if node.op == "ref"]
     return {node.text for node in refs} - {node.text for node in refs if node.is_letter}
-
-
-def either_sign(tree: Node) -> Sequence[Node]:
-    r"""The two trees that one with `\pm` stands for."""
-    if not any(node.op == "neg" and node.text for node in tree.walk()):
-        return [tree]
-    plus = tree.rewritten(lambda node: node.args[0] if node.op == "neg" and node.text else None)
-    return [
-        plus,
-        tree.rewritten(lambda node: replace(node, text="") if node.op == "neg" and node.text else None),
-    ]
 
 
 def _declare(scope: Scope, left: Node, sign: str, right: Node) -> None:

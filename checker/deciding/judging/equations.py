@@ -1,11 +1,11 @@
 """An equation that is no definition: an identity, a condition, or a consequence of earlier conditions."""
 
+import re
 from dataclasses import replace
 from itertools import product
 
 from checker.deciding.judging.flows import has_derivative, judge_integrated, starts_flow
 from checker.deciding.judging.statements import Given, Statement, is_one_outcome
-from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.scope import Context, Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
@@ -14,6 +14,8 @@ from checker.findings import Finding
 from checker.reading.rows import template
 from checker.reading.tree import free_names, number, ref
 from checker.topics.meanings import filled
+
+_SATISFIES = re.compile(r"(?:satisf\w+|满足)\W*$")
 
 
 def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
@@ -25,11 +27,15 @@ def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
     if integrated := judge_integrated(scope, statement):
         return integrated
     is_slope = left.op in DERIVATIVES
+    if statement.sign == ":=" and not scope.fixed:
+        return Given("definition")
     if statement.cue == "condition" or (is_slope and right == number(0)):
         return _imposed(scope, statement)
     # A gradient is worked out, whatever was set to 0 before it.
     claim = replace(statement.claim, derived=statement.derived and not is_slope)
-    outcome = check(scope, claim, use_conditions=not is_slope or scope.only_assumes())
+    outcome = statement.weighed(
+        claim, check(scope, claim, use_conditions=not is_slope or scope.only_assumes())
+    )
     if outcome.kind != "holds":
         return _not_an_identity(scope, statement, claim, outcome)
     if outcome.is_loose and not is_slope:
@@ -42,10 +48,15 @@ def judge_equation(scope: Scope, statement: Statement) -> Given | Outcome:
 def _imposed(scope: Scope, statement: Statement) -> Given | Outcome:
     """A condition, unless it is plainly true or plainly false. It may overrule numbers stated earlier."""
     outcome = check(scope, statement.claim, use_conditions=False, oddity=1)
+    if outcome.kind != "holds" and _SATISFIES.search(statement.prose):  # this may claim as well as impose
+        weighed = statement.weighed(statement.claim, outcome.doubted(Finding("may_rest_on_more")))
+        if weighed.diagnosis:
+            return weighed
     is_numeric = outcome.kind == "fails" and outcome.relation and not outcome.relation.tables
-    if is_numeric and outcome.reading and (scope.frozen or outcome.reading.choices.get("values") != "used"):
+    if is_numeric and outcome.reading and (scope.fixed or outcome.reading.choices.get("values") != "used"):
         return outcome
-    scope.assume(statement.condition)
+    if outcome.kind != "holds" or scope.topics[0].equations:
+        scope.assume(statement.condition)
     is_usual = outcome.reading is not None and outcome.reading.topic is scope.topics[0]
     return outcome if outcome.kind == "holds" and is_usual and not outcome.is_loose else Given("condition")
 
@@ -68,12 +79,15 @@ def _not_an_identity(scope: Scope, statement: Statement, claim: Claim, outcome: 
         scope.assume(statement.condition)
         return outcome
     may_be_solved = outcome.kind == "unsure" or (
-        scope.frozen and not (outcome.relation and not outcome.relation.tables)
+        bool(scope.fixed) and not (outcome.relation and not outcome.relation.tables)
     )
     if number(0) in (left, right) and may_be_solved:
         scope.assume(statement.condition)
         return Given("condition")
-    if outcome.kind == "unsure" and not (left.op in DERIVATIVES or left.is_call or scope.frozen):
+    if outcome.code == "holds_if_sums_to_one" and right == number(1):
+        scope.assume(statement.condition)
+        return Given("condition")
+    if outcome.is_open and not (statement.goes_on or left.op in DERIVATIVES or left.is_call or scope.fixed):
         scope.assume(statement.condition)  # later rows may rest on it
     return outcome
 
@@ -82,12 +96,12 @@ def _constrains_outcomes(scope: Scope, statement: Statement, outcome: Outcome) -
     """P(A) + P(B) = 3/10 may tell something new of an example, whatever was guessed before."""
     left, right = statement.left[0], statement.right[0]
     is_total = left.op == "add" and all(map(is_one_outcome, left.args)) and not right.names()
-    return is_total and not scope.frozen and (statement.cue != "consequence" or outcome.kind == "unsure")
+    return is_total and not scope.fixed and (statement.cue != "consequence" or outcome.kind == "unsure")
 
 
 def _extends_a_system(scope: Scope, statement: Statement, outcome: Outcome) -> bool:
     """After 2u − λ = 0, a bare 2v − λ = 0 has other unknowns, and so is the system's next equation."""
-    if scope.frozen or statement.cue or not statement.derived or outcome.kind != "fails":
+    if scope.fixed or statement.cue or not statement.derived or outcome.kind != "fails":
         return False
     last = scope.contexts[0].conditions[-1]
     symbols, known = ({n for n in side.walk() if n.op == "ref"} for side in (statement.left[0], last.left))
@@ -117,6 +131,6 @@ def is_known_equation(scope: Scope, statement: Statement) -> bool:
             if model == "the model" and right == number(1):
                 continue  # the model sums to 1, so every identity would match
             claim = Claim((filled("(A)^2", A=gap),), "=", (filled("(A - B)^2", A=left, B=right),))
-            if check_one(Interpreter(alone, topic, {"P": model}, (gap,)), claim).kind == "holds":
+            if check_one(alone, claim, topic, {"P": model}).kind == "holds":
                 return True
     return False

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from checker.deciding.judging.statements import Statement, is_constrained, usual_reading
 from checker.deciding.meaning.lookup import has_meaning
-from checker.reading.references import as_reference
 from checker.deciding.meaning.scope import Context, Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.conditions import CONSTANTS
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
+from checker.reading.references import as_reference
 from checker.reading.tree import Node, number, ref
 
 
@@ -49,6 +49,13 @@ def judge_integrated(scope: Scope, statement: Statement) -> Outcome | None:
     names = sides[0].names() | sides[1].names()
     times = [time for time, _ in scope.flows.values()]
     variables = [node.args[2] for side in sides for node in side.walk() if _is_indefinite(node)]
+    is_bound = all(
+        side.names().isdisjoint(variable.names()) or _has_indefinite(side)
+        for side in sides
+        for variable in variables
+    )
+    if variables and ((is_bound and not times) or not names.isdisjoint(scope.symbols.densities)):
+        return None  # the integral is over all values
     if variables:
         left, right = (_slope(scope, side, [*times, *variables][0]) for side in sides)
         return check(scope, Claim((left,), "=", (right,)), use_conditions=False)
@@ -61,6 +68,10 @@ def judge_integrated(scope: Scope, statement: Statement) -> Outcome | None:
     outcome = check(scope, Claim((left,), "=", (right,), derived=True))
     scope.contexts = [Context((statement.condition,), carried=outcome.kind == "fails")]
     return replace(outcome, conditional=True)
+
+
+def _has_indefinite(tree: Node) -> bool:
+    return any(map(_is_indefinite, tree.walk()))
 
 
 def _is_indefinite(node: Node) -> bool:

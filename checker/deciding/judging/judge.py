@@ -1,26 +1,28 @@
 """A chain → a verdict on each of its steps, with the blame on one row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from checker.deciding.judging import prose
+from checker.deciding.elaborating.symbols import AVERAGES
+from checker.deciding.judging.circumstances import lead_in
 from checker.deciding.judging.conventions import fix_conventions
+from checker.deciding.judging.evidence import Place
 from checker.deciding.judging.flows import starts_flow
 from checker.deciding.judging.naming import remember_result, slip_in_definition
 from checker.deciding.judging.optima import is_optimum, stated_objective
+from checker.deciding.judging.policy import Policy
 from checker.deciding.judging.roles import judge_statement
 from checker.deciding.judging.statements import Given, Statement, is_new_name, is_opaque, name_of, standing
-from checker.deciding.meaning import declarations
-from checker.reading.references import as_reference
-from checker.deciding.meaning.scope import Scope
+from checker.deciding.meaning.scope import Fact, Scope
 from checker.deciding.trying.claims import CHECKABLE, DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome, unsure
 from checker.deciding.trying.trial import check
 from checker.findings import Finding
 from checker.reading.chains import Chain, Row
-from checker.reading.cues import qualities
 from checker.reading.cursor import UnreadError
 from checker.reading.line_ends import may_be_two_sides
+from checker.reading.references import as_reference
 from checker.reading.rows import Trees, parse_row
 from checker.reading.tree import Node, number
 
@@ -61,13 +63,24 @@ def read_row(scope: Scope, row: Row) -> Trees | UnreadError:
         return error if row.tokens or row.sign is None else UnreadError("side_missing", row.sign)
 
 
-def judge_chain(scope: Scope, chain: Chain, follows_condition: bool = False) -> list[Link]:
-    return _ChainJudge(scope, chain, follows_condition).judge()
+def judge_chain(
+    scope: Scope, chain: Chain, policy: Policy, follows_condition: bool, alternatives: Sequence[Chain]
+) -> list[Link]:
+    """`alternatives` are the chains that "or" joins to it."""
+    return _ChainJudge(scope, chain, policy, follows_condition, alternatives).judge()
 
 
 class _ChainJudge:
-    def __init__(self, scope: Scope, chain: Chain, follows_condition: bool) -> None:
-        self.scope, self.chain, self.prose = scope, chain, prose.lead_in(chain)
+    def __init__(
+        self,
+        scope: Scope,
+        chain: Chain,
+        policy: Policy,
+        follows_condition: bool,
+        alternatives: Sequence[Chain],
+    ) -> None:
+        self.scope, self.chain, self.prose = scope, chain, lead_in(chain)
+        self.policy, self.alternatives = policy, alternatives
         self.derived = bool(scope.contexts) and (chain.cue == "consequence" or follows_condition)
         self.rows = [read_row(scope, chain.rows[0])]
         self.links: list[Link] = []
@@ -76,7 +89,6 @@ class _ChainJudge:
         self.since = "="  # how the anchor stands to the row before the current one; empty if in no way
 
     def judge(self) -> list[Link]:
-        self._describe_symbols()
         for row in self.chain.rows[1:]:
             self.scope.budget.refill()
             self._read(row)
@@ -100,18 +112,6 @@ class _ChainJudge:
             if not self.links and isinstance(trees, Trees):
                 sides = tuple(stated_objective(side, trees.usual) for side in before.trees)
                 self.rows[0] = replace(before, trees=sides)
-        if isinstance(trees, Trees) and "T" not in self.names:  # else γ^T may be a power
-            declarations.guess_shapes(self.scope, trees.usual)
-
-    def _describe_symbols(self) -> None:
-        """Take in what the prose beside a lone symbol or a declaration calls it."""
-        if head := self._tree(0):
-            declarations.guess_shapes(self.scope, head)
-        is_lone = len(self.chain.rows) == 1 or self.chain.is_aside
-        if head and is_lone and (said := qualities(self.chain.formula.before, self.chain.formula.after)):
-            for symbol in self._subjects():
-                if not self.scope.definitions(symbol):
-                    declarations.declare_qualities(self.scope, symbol, said)
 
     def _subjects(self) -> list[Node]:
         """The symbols that a declaration is about: all of a, b, c in "a, b, c > 0"."""
@@ -137,9 +137,11 @@ class _ChainJudge:
         if row.below:
             link = self._with_factor_below(link) or link
         if isinstance(link.result, Outcome) and link.claim:
-            if link.fails and (excuse := self._excuse(link.claim, link.result)):
+            if link.fails and (excuse := self._unclear_break()):
                 link.result = link.result.doubted(excuse)
             link.conventions = fix_conventions(self.scope, link.claim, link.result)
+        if isinstance(link.result, Outcome) and link.result.code in ("lengths_differ", "sizes_conflict"):
+            self.scope.forget_sizes(left.usual.names() | right.usual.names())
         if not (link.fails or link.carried):
             self._drop_anchor()
         return link
@@ -157,14 +159,29 @@ class _ChainJudge:
         self.rows[-1] = whole
         return Link(row, link.left, whole, outcome, claim)
 
-    def _excuse(self, claim: Claim, failure: Outcome) -> Finding | None:
-        """What the layout or the words give as a reason not to accuse the current step."""
+    def _weighed(self, claim: Claim, outcome: Outcome) -> Outcome:
+        """The current step's outcome, once the policy has had its say on a failure."""
+        if outcome.kind == "holds":
+            return outcome
+        row, *later = self.chain.rows[len(self.rows) - 1 :][:2]
+        after = (
+            read_row(self.scope, later[0]) if later and later[0].sign and later[0].sign.text == "=" else None
+        )
+        is_defined = len(self.links) == 1 and self.links[0].result == Given("definition")
+        is_head = not self.links and claim.left[0].is_call and bool(claim.left[0].given)
+        following = after.trees if isinstance(after, Trees) else ()
+        place = Place(
+            self.chain, row, self.chain.rows[len(self.links)] if is_defined or is_head else None, following
+        )
+        return self.policy(self.scope, claim, outcome, place)
+
+    def _unclear_break(self) -> Finding | None:
         place = len(self.rows) - 1
         for row, following in pairwise(self.chain.rows[place - 1 : place + 2]):
             text = row.formula.passage.text
             if row.sign and following.sign and may_be_two_sides(row.tokens, text, row.sign, following.sign):
                 return Finding("line_break_unclear")
-        return prose.excuse(self.scope, self.chain, claim, failure)
+        return None
 
     def _drop_anchor(self) -> None:
         self.anchor, self.since = len(self.rows) - 1, "="
@@ -193,9 +210,9 @@ class _ChainJudge:
         """Whether a later link is a statement of its own, as the second is in F(x) = P(X ≤ x) = …"""
         if sign not in CHECKABLE or sign in (":=", "=:", "←", "≠") or self._goes_on_stipulating(sign):
             return True
-        if is_optimum(left) or is_optimum(right):
+        if is_optimum(left) != is_optimum(right):
             return True
-        if sign in _EQUALS and is_new_name(self.scope, right, self.names):
+        if sign in _EQUALS and is_new_name(self.scope, right, self.names | self.scope.symbols.counts):
             return True
         if sign == "=" and left.op in DERIVATIVES and starts_flow(self.scope.copy(), left, right):
             return True
@@ -213,7 +230,26 @@ class _ChainJudge:
         is_imposed = (self.chain.implies and not self.derived) or self._goes_on_stipulating(sign)
         cue = "condition" if is_imposed else self.chain.cue
         is_displayed = row.formula.style != "inline"
-        return Statement(left.trees, sign, right.trees, line, cue, self.prose, is_displayed, self.derived)
+        rivals = [[read_row(self.scope, one) for one in other.rows] for other in self.alternatives]
+        others = tuple(
+            last.usual
+            for first, *_, last in filter(lambda rows: rows[1:], rivals)
+            if first == left and isinstance(last, Trees)
+        )
+        return Statement(
+            left.trees,
+            sign,
+            right.trees,
+            line,
+            cue,
+            self.prose,
+            is_displayed,
+            self.derived,
+            len(self.chain.rows) > 2,
+            self.chain.is_equivalent,
+            others,
+            self._weighed,
+        )
 
     def _statement_link(self, row: Row, sign: str, left: Trees, right: Trees) -> Link:
         statement = self._statement(row, sign, left, right)
@@ -221,7 +257,6 @@ class _ChainJudge:
         if not self.links and result == Given("declaration"):
             for symbol in self._subjects()[:-1]:
                 judge_statement(self.scope, replace(statement, left=(symbol,)))
-            self._describe_symbols()
         self.since = composed(self.since, sign) or ""
         # The rest of a chain rests on the conditions only if its start does, or names what they determine.
         rests = isinstance(result, Outcome) and (
@@ -242,6 +277,10 @@ class _ChainJudge:
             sound = Claim(anchor.trees, self.since, right.trees, derived=self.derived)
             if overall and (second := check(self.scope, sound)).kind == "holds" and not second.carried:
                 return Link(row, left, right, second, sound)
+        if earlier := self._from_earlier_row(link, sign):
+            return earlier
+        if not (sign == "=" and self._sets_to_a_number(right.usual, outcome)):
+            outcome = link.result = self._weighed(claim, outcome)
         if outcome.kind == "holds" and not outcome.is_loose:
             if outcome.conditional and self.scope.only_assumes():
                 link.claim = replace(claim, derived=True)
@@ -253,6 +292,25 @@ class _ChainJudge:
         elif link.fails and sign == "=":
             self._blame_definition(link, claim)
         return link
+
+    def _from_earlier_row(self, link: Link, sign: str) -> Link | None:
+        """A row may follow from the one before as that was meant, or pass over one that was not confirmed."""
+        last, before = self.links[-1], self.rows[-3]
+        if not (isinstance(last.result, Outcome) and isinstance(link.result, Outcome) and link.claim):
+            return None
+        is_open = (
+            last.result.kind == "unsure"
+            and isinstance(before, Trees)
+            and last.claim
+            and last.claim.sign == "="
+        )
+        trees = last.result.mended or (before.trees if is_open and isinstance(before, Trees) else ())
+        if not trees or sign != "=" or link.result.kind == "holds":
+            return None
+        claim = replace(link.claim, left=trees)
+        self.scope.budget.refill()
+        outcome = check(self.scope, claim, use_conditions=False, oddity=2)
+        return replace(link, result=outcome, claim=claim) if outcome.kind == "holds" else None
 
     def _sets_to_a_number(self, right: Node, outcome: Outcome) -> bool:
         """A chain may end by setting what it worked out to 0, or to a number that the text asks for."""
@@ -282,11 +340,27 @@ class _ChainJudge:
         if head is None or not isinstance(last, Trees):
             return
         first = self.links[0].result
-        if self.anchor < len(self.rows) - 1:
+        is_carried, name = self.anchor < len(self.rows) - 1, name_of(self.scope, head)
+        if is_carried:
             remember_result(self.scope, head, last.trees, "carried")
         elif isinstance(first, Outcome) and first.kind == "unsure" and head.op != "ref":
             remember_result(self.scope, head, last.trees, "values")
-        elif first == Given("definition") and self.links[1:] and second and not is_optimum(second):
-            gains_a_value = is_opaque(self.scope, second) and not is_opaque(self.scope, last.usual)
-            if gains_a_value:
-                remember_result(self.scope, head, last.trees, "")
+        elif name and first == Given("definition") and self.links[1:] and second and not is_optimum(second):
+            self._add_last_row(name, second, last)
+        is_new = any(
+            not isinstance(link.result, Outcome) or link.result.is_open or link.fails for link in self.links
+        )
+        is_named = name and name.text not in AVERAGES
+        if is_new and not is_named and head.bare.op != "num" and not self.scope.fixed:
+            self.scope.record(Fact(head.bare, last.usual, is_carried))
+
+    def _add_last_row(self, name: Node, second: Node, last: Trees) -> None:
+        """Where a link could not be confirmed, a definition's last row says something new of the name."""
+        if name.text in last.usual.names() or name.text in AVERAGES:
+            return
+        if is_opaque(self.scope, second) and not is_opaque(self.scope, last.usual):
+            self.scope.define(name, (*last.trees, second))
+        elif not self.scope.fixed and any(
+            not isinstance(one.result, Outcome) or one.result.kind == "unsure" for one in self.links[1:]
+        ):
+            self.scope.define(name, (second, *last.trees))

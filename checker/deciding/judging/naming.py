@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from checker.deciding.elaborating.symbols import AVERAGES
 from checker.deciding.judging.descriptions import judge_description
 from checker.deciding.judging.equations import branch, is_known_equation, judge_equation
 from checker.deciding.judging.flows import solves_flow
@@ -20,17 +21,25 @@ from checker.deciding.judging.statements import (
     weights_letter,
 )
 from checker.deciding.meaning.derivatives import as_partial, result_name
-from checker.reading.references import as_reference
-from checker.deciding.meaning.scope import Scope
+from checker.deciding.meaning.scope import Fact, Scope
+from checker.deciding.meaning.survey import Survey
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
-from checker.findings import FindingError
+from checker.findings import Finding, FindingError
 from checker.reading.cues import announces_change
+from checker.reading.references import as_reference
 from checker.reading.tree import DOTS, Node, free_names, number, ref
 from checker.topics.meanings import RESCALINGS, filled
 
-_NEW_SYMBOLS = ("symbol_unknown", "function_unknown", "no_value", "meaning_guessed", "sides_unrelated")
+_NEW_SYMBOLS = (
+    "symbol_unknown",
+    "function_unknown",
+    "no_value",
+    "meaning_guessed",
+    "sides_unrelated",
+    "may_rest_on_more",
+)
 
 
 def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outcome:
@@ -45,10 +54,12 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
         )
     if solves_flow(scope, name, statement):
         return judge_equation(scope, statement)
-    if _ties_two_outcomes(name, as_reference(right)) and not scope.frozen:
+    if _ties_two_outcomes(name, as_reference(right)) and not scope.fixed:
         return judge_equation(scope, replace(statement, cue="condition"))
     kind = standing(scope, name)
-    has_meaning = kind in ("own", "firm", "instance") or (scope.frozen and kind != "new")
+    if kind == "standard" and not _may_follow_by_rules(scope, name, right):
+        kind = "new"
+    has_meaning = kind in ("own", "firm", "instance", "standard") or (bool(scope.fixed) and kind != "new")
     if not has_meaning and (verdict := _worked_out(scope, name, statement, kind)):
         return verdict
     is_chosen = statement.cue == "definition" or statement.sign == ":="
@@ -56,6 +67,14 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
     follows = statement.derived and not (is_chosen or is_value) and is_constrained(scope, name)
     if has_meaning or follows:
         outcome = check(scope, statement.claim)
+        if (
+            not is_chosen
+            and statement.cue != "condition"
+            and not _may_be_redefined(scope, name, statement, kind)
+        ):
+            outcome = statement.weighed(statement.claim, outcome)
+        elif outcome.kind == "fails" and not scope.fixed and (kind != "firm" or statement.sign == ":="):
+            outcome = outcome.doubted(Finding("may_rest_on_more"))
         if (outcome.kind == "holds" or follows) and _stands(scope, name, statement, outcome):
             return outcome
         if has_meaning and (restated := _restated(scope, name, statement, outcome, kind)):
@@ -64,6 +83,15 @@ def judge_naming(scope: Scope, name: Node, statement: Statement) -> Given | Outc
         scope.assume(statement.condition)
         return Given("condition")
     return _defined(scope, name, statement, kind)
+
+
+def _may_follow_by_rules(scope: Scope, name: Node, right: Node) -> bool:
+    """P(x|y) = … and E[X] = … are definitions, unless they speak of other probabilities or averages."""
+    if _is_an_error_function(scope, name, right):
+        return False
+    if name.text not in scope.symbols.densities:
+        return True
+    return name.text in right.names()
 
 
 def _ties_two_outcomes(name: Node, other: Node | None) -> bool:
@@ -106,6 +134,8 @@ def _worked_out(scope: Scope, name: Node, statement: Statement, kind: NameKind) 
     outcome = check(scope, statement.claim, oddity=2)
     is_numeric = outcome.relation is not None and not outcome.relation.left.tables
     is_meant = is_numeric if is_evaluated else statement.cue == "consequence"
+    if outcome.kind == "fails" and is_meant:
+        outcome = statement.weighed(statement.claim, outcome)
     return outcome if outcome.kind == "holds" or (outcome.kind == "fails" and is_meant) else None
 
 
@@ -138,10 +168,10 @@ def _restated(
     right = statement.right[0]
     varies = outcome.relation is None or bool(outcome.relation.left.tables)
     if _is_number(right) and (varies or statement.cue == "condition"):
-        if kind == "own" and outcome.relation and varies and not scope.frozen:
+        if kind == "own" and outcome.relation and varies and not scope.fixed:
             scope.assume(statement.condition)  # h(x) = 1/2 is also an equation for what h is made of
         return None
-    if kind == "firm" and not scope.frozen:
+    if kind == "firm" and not scope.fixed:
         if right.is_letter and is_new_name(scope, right, name.names()):
             return None
         if _is_imposed(name, statement) or is_known_equation(scope, statement):
@@ -149,10 +179,10 @@ def _restated(
             return Given("condition")
         if _departs_from_the_topic(scope, name, statement, outcome):
             return None
-    elif not scope.frozen and _is_an_example(scope, name, statement.right[0]):
+    elif not scope.fixed and _is_an_example(scope, name, statement.right[0]):
         scope.define(name, statement.right, "values")
         return Given("definition")
-    elif not scope.frozen and _is_redefined(scope, name, statement, outcome, kind):
+    elif not scope.fixed and _is_redefined(scope, name, statement, outcome, kind):
         return None
     if outcome.kind == "fails":
         scope.define(name, statement.right, "carried")
@@ -194,36 +224,32 @@ def _is_of_a_model_of_x(name: Node, right: Node) -> bool:
     return not name.given if name.text == "P" else name.text == "Z" and "x" not in name.names()
 
 
+def _may_be_redefined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> bool:
+    """Whether the words, or a newer function in it, say that the formula is a new one."""
+    if kind not in ("own", "instance") or scope.fixed:
+        return False
+    right = statement.right[0]
+    return announces_change(statement.prose) or _uses_a_later_function(scope, name, right)
+
+
 def _is_redefined(scope: Scope, name: Node, statement: Statement, outcome: Outcome, kind: NameKind) -> bool:
     """Whether a writer's own name is given a new meaning, and not claimed to have this one."""
-    is_chosen = statement.sign == ":=" or statement.cue in ("condition", "definition")
-    if is_chosen or announces_change(statement.prose) or outcome.kind == "unsure":
+    if outcome.kind == "unsure":
         return True
+    if kind == "standard":
+        return False
     if is_opaque(scope, name):  # what it meant before cannot be worked out
-        return True
-    if any(test(scope, name, statement.right[0]) for test in (_uses_a_later_function, _is_of_another_model)):
         return True
     if kind == "instance" and (name.text == "P" or not outcome.witness):
         return True
     if outcome.relation and outcome.reading:
-        counts = {table for table in outcome.relation.tables if table.name in outcome.reading.axes}
+        counts = {table for table in outcome.relation.tables if table.name in scope.symbols.counts}
         left, right = outcome.relation.left.tables - counts, outcome.relation.right.tables - counts
         # Another model has other symbols, and running text lists alternatives.
         is_aside = not (statement.is_displayed or statement.cue == "consequence" or name.inputs)
         if right - left or (left - right) & outcome.reading.own.keys() or is_aside:
             return True
     return kind == "own" and any(_holds(scope, filled(change, A=name), statement) for change in RESCALINGS)
-
-
-def _is_of_another_model(scope: Scope, name: Node, right: Node) -> bool:
-    """The likelihood of P(x) or P(x,y) is not that of P(y|x), though it goes by the same letter."""
-
-    def conditions(tree: Node) -> set[bool]:
-        return {bool(node.given) for node in tree.walk() if node.is_call and node.text == "P"}
-
-    is_likelihood = name.text in ("L", "l", r"\ell", r"\mathcal{L}") and not name.inputs[1:]
-    old = {kind for meaning in scope.definitions(name)[:1] for kind in conditions(meaning.bodies[0])}
-    return is_likelihood and bool(old and conditions(right) - old)
 
 
 def _is_an_example(scope: Scope, name: Node, right: Node) -> bool:
@@ -246,7 +272,9 @@ def _uses_a_later_function(scope: Scope, name: Node, right: Node) -> bool:
 
 def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> Given | Outcome:
     right = statement.right[0]
-    if _is_number(right) or (kind == "firm" and right.is_letter):
+    if (_is_number(right) or (kind == "firm" and right.is_letter)) and not (
+        name.text in AVERAGES and kind != "firm"
+    ):
         scope.define(name, statement.right, "values")
         return Given("value")
     verdict = judge_description(scope, name, statement)
@@ -257,9 +285,32 @@ def _defined(scope: Scope, name: Node, statement: Statement, kind: NameKind) -> 
     spells_out = right.op in ("tuple", "transpose", "matrix") and name.text in right.names()
     if right.op in ("tuple", "transpose", "matrix") and _extends(scope, name, right):
         scope.extended |= {name.text}
-    elif not (explains or spells_out or right.bare.op == "set"):
-        scope.define(name, statement.right)
+    elif name.text in AVERAGES and name.inputs and not _is_an_error_function(scope, name, right):
+        scope.record(Fact(statement.left[0].bare, right))
+        if is_new_name(scope, right, name.names()):
+            scope.define(name_of(scope, right) or right, statement.left)
+    elif not (explains or spells_out or _has_no_value(scope, right)):
+        # Two formulas in different symbols may both be true of one quantity.
+        same = (old for old in scope.definitions(name)[:1] if old.pattern == name and kind == "own")
+        kept = [body for old in same for body in old.bodies[:2] if free_names(body) - free_names(right)]
+        scope.define(name, (*statement.right, *kept))
     return verdict or Given("definition")
+
+
+def _has_no_value(scope: Scope, tree: Node) -> bool:
+    """A set, a best point, words, or a list of unknown things. To write it out would only hide the name."""
+    kinds = {node.text[:3] if node.op == "big" else node.op for node in tree.walk()}
+    is_listed = not kinds.isdisjoint(("tuple", "matrix")) and is_opaque(scope, tree)
+    return tree.bare.op == "set" or is_listed or "arg" in kinds or ("words" in kinds and "cases" not in kinds)
+
+
+def _is_an_error_function(scope: Scope, name: Node, right: Node) -> bool:
+    """E(w) = … has w on its right. E[X] = … has X there only inside another average."""
+    outside = Survey((right,), scope.symbols).outside_averages
+    beneath = (
+        scope.beneath(meaning) for letter in outside for meaning in scope.meanings.get(letter, [])[-1:]
+    )
+    return name.text == "E" and (bool(name.inputs[1:]) or name.inputs[0].names() <= outside.union(*beneath))
 
 
 def _extends(scope: Scope, name: Node, entries: Node) -> bool:
@@ -271,7 +322,7 @@ def _extends(scope: Scope, name: Node, entries: Node) -> bool:
 
 def slip_in_definition(scope: Scope, name: Node, claim: Claim) -> tuple[Outcome, Outcome] | None:
     """In name = a = b, if b is what the name usually means and a is not, the outcomes that blame a."""
-    if scope.frozen or name_of(scope, claim.right[0]):
+    if scope.fixed or name_of(scope, claim.right[0]):
         return None
     unnamed = scope.copy()
     unnamed.meanings.pop(name.text, None)
@@ -285,17 +336,6 @@ def slip_in_definition(scope: Scope, name: Node, claim: Claim) -> tuple[Outcome,
         return None
     scope.define(name, claim.right)
     return slip, usual
-
-
-def forget_opaque(scope: Scope) -> None:
-    """A definition that cannot be worked out is of no use past its own section."""
-    for meanings in scope.meanings.values():
-        for meaning in [
-            meaning for meaning in meanings if meaning.section == scope.section and not meaning.choice
-        ]:
-            scope.budget.refill()
-            if is_opaque(scope, meaning.bodies[0]):
-                meanings.remove(meaning)
 
 
 def remember_result(scope: Scope, head: Node, result: Trees, choice: str) -> None:

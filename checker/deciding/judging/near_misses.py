@@ -6,13 +6,13 @@ from itertools import combinations
 
 from flint import ctx
 
+from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.values.compare import Relation, refute, search
 from checker.deciding.values.draws import Style
-from checker.deciding.values.evaluate import PRECISION
-from checker.deciding.values.terms import MINUS_ONE, ONE, ZERO, Term, div, equal, mul, num, sub
-from checker.deciding.values.worlds import World
+from checker.deciding.values.terms import MINUS_ONE, ONE, ZERO, Term, div, equal, fn, mul, num, sub
+from checker.deciding.values.worlds import PRECISION, World
 from checker.findings import FindingError
 from checker.topics.meanings import Table, by_name
 
@@ -25,6 +25,7 @@ _HALF = div(ONE, num(2))
 def fits(test: Callable[[Relation, list[World]], bool], scope: Scope, failure: Outcome) -> bool:
     """Whether a test is met under some reading of a step."""
     failures = [failure, *(rival for rival in failure.rivals if rival.witness and not rival.conditional)]
+    scope.budget.refill()
     try:
         with ctx.workprec(PRECISION):
             return any(
@@ -107,24 +108,45 @@ def holds_without_the_bias(relation: Relation, worlds: list[World]) -> bool:
 
 
 def holds_near_zero(relation: Relation, worlds: list[World]) -> bool:
-    """The gap shrinks faster than the symbols do, so the slopes agree too."""
-    return _holds_when_scaled(relation, worlds, div(ONE, num(10**6)), slack=1e-9)
+    """As the symbols shrink, the gap shrinks much faster than the left side changes."""
+    small, smaller = (div(ONE, num(n * 10**6)) for n in (1, 2))
+    for moved in _movable(relation, worlds):
+        left, further, right = (
+            _all_scaled(side, moved, factor)
+            for side, factor in ((relation.left, small), (relation.left, smaller), (relation.right, small))
+        )
+        gap, change = fn("abs", mul(num(1000), sub(left, right))), fn("abs", sub(left, further))
+        if _holds(replace(relation, left=gap, sign="<", right=change), worlds):
+            return True
+    return False
 
 
 def holds_far_out(relation: Relation, worlds: list[World]) -> bool:
-    return _holds_when_scaled(relation, worlds, num(10**4), slack=1e-3)
+    """The sides meet in some world, once one symbol or all are very large."""
+    gaps = (
+        _all_scaled(sub(relation.left, relation.right), moved, num(10**4))
+        for moved in _movable(relation, worlds)
+    )
+    return any(
+        refute(replace(relation, left=gap, right=ZERO), world, 1e-3) is True
+        for gap in gaps
+        for world in worlds
+    )
 
 
-def _holds_when_scaled(relation: Relation, worlds: list[World], factor: Term, slack: float) -> bool:
-    """Whether the sides meet in some world, once one symbol or all are multiplied by a factor."""
-    tables = list(filter(worlds[0].is_continuous, by_name(relation.tables)))
-    for moved in (*([table] for table in tables), tables):
-        gap = sub(relation.left, relation.right)
-        for table in moved:
-            gap = _scaled(gap, table, factor)
-        if any(refute(replace(relation, left=gap, right=ZERO), world, slack) is True for world in worlds):
-            return True
-    return False
+def _movable(relation: Relation, worlds: list[World]) -> list[list[Table]]:
+    tables = [
+        table
+        for table in by_name(relation.tables)
+        if worlds[0].is_continuous(table) and table.name[0] != HIDDEN
+    ]
+    return [*([table] for table in tables), tables]
+
+
+def _all_scaled(term: Term, tables: list[Table], factor: Term) -> Term:
+    return term.rewritten(
+        lambda part: mul(factor, part) if part.op == "cell" and part.data in tables else None
+    )
 
 
 def _holds(relation: Relation, worlds: list[World]) -> bool:

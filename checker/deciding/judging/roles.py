@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from checker.deciding.elaborating.usage import GAUSSIANS
+from checker.deciding.judging.circumstances import speaks_of_constraints
 from checker.deciding.judging.equations import judge_equation
 from checker.deciding.judging.naming import judge_naming
 from checker.deciding.judging.optima import is_optimum, judge_optima
-from checker.deciding.judging.prose import speaks_of_constraints
+from checker.deciding.judging.solutions import judge_roots, judge_solved_inequality
 from checker.deciding.judging.statements import (
     Given,
     Statement,
@@ -15,15 +17,23 @@ from checker.deciding.judging.statements import (
     usual_reading,
 )
 from checker.deciding.meaning import declarations
-from checker.reading.references import as_reference
-from checker.deciding.meaning.scope import Scope
+from checker.deciding.meaning.scope import Fact, Scope
+from checker.deciding.meaning.survey import Survey
 from checker.deciding.trying.claims import CHECKABLE, DERIVATIVES
 from checker.deciding.trying.outcome import Outcome, unsure
 from checker.deciding.trying.trial import check
 from checker.findings import FindingError
+from checker.reading.references import as_reference
 from checker.reading.tree import Node
 from checker.topics.meanings import filled
 
+_MOMENTS = (
+    "E(X) = M",
+    r"\mathrm{Var}(X) = S",
+    r"\mathrm{Cov}(X) = S",
+    r"E((X - M)(X - M)^\top) = S",
+    "E((X - M)^2) = S",
+)
 _OPPOSITE = {"<": "≥", ">": "≤", "≤": "≥", "≥": "≤"}
 
 
@@ -43,6 +53,8 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         return _inequality(scope, statement)
     if left.is_letter and right.is_letter and {left.text, right.text} <= set("ijklc"):
         return _guard(scope, statement)
+    if roots := judge_roots(scope, statement, statement.alternatives):
+        return roots
     if (is_optimum(left) or is_optimum(right)) and (verdict := judge_optima(scope, statement)):
         return verdict
     if (
@@ -51,7 +63,7 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
         and (sign == ":=" or _is_no_gradient(scope, left.args[0], right))
     ):
         left = replace(left.args[0], text=left.args[0].text + "'")
-    if name := name_of(scope, left):
+    if (name := name_of(scope, left)) and not _relates_differentials(scope, left, right):
         return judge_naming(scope, name, statement)
     if (
         left.op == "pow"
@@ -67,6 +79,14 @@ def judge_statement(scope: Scope, statement: Statement) -> Given | Outcome:
     return judge_equation(scope, statement)
 
 
+def _relates_differentials(scope: Scope, left: Node, right: Node) -> bool:
+    """dσ = σ(1−σ) dz of a known σ is a claim, and dz = a − y a programmer's name."""
+    operands = Survey((left, right), scope.symbols).differentials
+    return (
+        left.op == "mul" and bool(operands) and operands[0].bare.text in scope.meanings and right.op == "mul"
+    )
+
+
 def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
     """J′(w) is a second objective if w is a vector and what it equals is a number."""
     it = usual_reading(scope, function, right)
@@ -74,7 +94,7 @@ def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
         return (
             bool(function.inputs)
             and it.value(function.inputs[0], {}).rank > it.value(right, {}).rank == 0
-            and not it.doubts
+            and not it.reading.doubts
         )
     except FindingError:
         return False
@@ -83,7 +103,13 @@ def _is_no_gradient(scope: Scope, function: Node, right: Node) -> bool:
 def _declaration(scope: Scope, left: Node, sign: str, right: Node) -> Given | Outcome:
     symbol = as_reference(left)
     # An interval for a defined name says nothing of the letter's next use.
-    is_of_defined = symbol and right.bare.op == "tuple" and scope.definitions(symbol) and not scope.frozen
+    is_of_defined = (
+        symbol and right.bare.op == "tuple" and scope.definitions(symbol) and symbol.text not in scope.fixed
+    )
+    if sign == "∼" and symbol and right.text in GAUSSIANS and len(right.inputs) == 2:
+        for moment in _MOMENTS:
+            average, value = filled(moment, X=left, M=right.inputs[0], S=right.inputs[1]).args
+            scope.record(Fact(average, value))
     if sign == "∈" and symbol and not symbol.inputs and not is_of_defined:
         declarations.declare_member(scope, symbol, right)
     return unsure("sign_unchecked") if sign in "≪≫" else Given("declaration")
@@ -121,6 +147,8 @@ def _is_meant_for_all(statement: Statement, outcome: Outcome) -> bool:
 
 def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
     left, sign, right = statement.left[0], statement.sign, statement.right[0]
+    if solved := judge_solved_inequality(scope, statement):
+        return solved
     bounded = declarations.bounded_symbol(left, sign, right)
     if bounded and standing(scope, bounded[0]) in ("new", "table") and not scope.definitions(bounded[0]):
         if not bounded[0].inputs:
@@ -148,12 +176,12 @@ def _inequality(scope: Scope, statement: Statement) -> Given | Outcome:
         or (side.is_letter and side.text not in other.names() and standing(scope, side) == "new")
         for side, other in ((left, right), (right, left))
     )
-    if not is_threshold or _is_meant_for_all(statement, outcome) or scope.frozen or sign not in _OPPOSITE:
-        return outcome
+    if not is_threshold or _is_meant_for_all(statement, outcome) or scope.fixed or sign not in _OPPOSITE:
+        return statement.weighed(statement.claim, outcome)
     # y w·x > 0 singles out some cases. It is a mistake only if it holds in none.
     # Unless it is said to follow, it may start a new case, in which the earlier ones do not count.
     follows, opposite = statement.cue == "consequence", replace(statement.claim, sign=_OPPOSITE[sign])
     known = scope if follows else replace(scope, guards=[])
     if (follows or statement.is_displayed) and check(known, opposite, use_conditions=False).kind == "holds":
-        return outcome
+        return statement.weighed(statement.claim, outcome)
     return unsure("holds_in_some") if follows and not right.is_letter else _guard(scope, statement)

@@ -1,23 +1,26 @@
 """A relation that stands by itself, as the first of a chain does, and what is known of its names."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.lookup import has_meaning, topic_matches
 from checker.deciding.meaning.patterns import fit
-from checker.reading.references import as_reference, differential_name
+from checker.deciding.meaning.probability import is_standard
 from checker.deciding.meaning.scope import Condition, Scope
 from checker.deciding.trying.claims import Claim
+from checker.deciding.trying.outcome import Outcome
 from checker.findings import FindingError
 from checker.reading.cues import Cue
+from checker.reading.references import USUALLY_RAISED, as_reference, differential_name
 from checker.reading.tree import Node
 from checker.topics.meanings import Meaning
 
 Trees = tuple[Node, ...]
 # own: defined in this section. instance: a case of the writer's definition. firm, soft: as in `Standing`.
-# table: one of the topic's free symbols.
-NameKind = Literal["own", "instance", "firm", "soft", "table", "new"]
+# table: one of the topic's free symbols. standard: known from probability, as P(x|y) and E[X] are.
+NameKind = Literal["own", "instance", "firm", "soft", "table", "standard", "new"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Statement:
     prose: str = ""  # the words that lead to it
     is_displayed: bool = False
     derived: bool = False  # it is put forward as following from the conditions in force
+    goes_on: bool = False  # its chain has more rows
+    is_equivalent: bool = False  # it is said to mean the same as the statement before it
+    alternatives: Trees = ()  # the other values in "x = 2 or x = 3"
+    weighed: Callable[[Claim, Outcome], Outcome] = lambda _, outcome: outcome  # by the policy for accusing
 
     @property
     def claim(self) -> Claim:
@@ -62,7 +69,9 @@ def name_of(scope: Scope, node: Node) -> Node | None:
         node = Node("ref", node.args[0].text + "'", node.args[0].args)
     if node.op == "mul" and len(node.args) == 2 and not scope.flows:
         node = differential_name(*node.args) or node
-    reference = as_reference(node, bool(scope.topics[0].spellings))
+    reference = as_reference(
+        node, scope.symbols.raised | USUALLY_RAISED if scope.topics[0].spellings else scope.symbols.raised
+    )
     if reference is None or (reference.is_letter and reference.text == "e"):
         return None
     arguments = [as_reference(node) or node for node in reference.inputs + reference.given]
@@ -77,7 +86,7 @@ def standing(scope: Scope, name: Node) -> NameKind:
         found = fit(meaning, name)
         if found and found.misfit < 2 and not (found.misfit and found.extra_subs):
             is_instance = found.extra_subs or not fit(Meaning(name, meaning.bodies), meaning.pattern)
-            if meaning.section == scope.section or scope.frozen:
+            if meaning.section == scope.section or name.text in scope.fixed:
                 return "instance" if is_instance else "own"
             if is_instance and name.inputs and not name.given:
                 return "instance"
@@ -94,12 +103,14 @@ def standing(scope: Scope, name: Node) -> NameKind:
             rivals = [
                 rival for rival, _ in known if rival is meaning or rival.choice == meaning.choice == name.text
             ]
+            if meaning.standing == "exact":
+                return "standard"
             return (
                 "table"
                 if any(rival.table for rival in rivals[: 1 if name.text == "P" else None])
                 else meaning.standing
             )
-    return "new"
+    return "standard" if is_standard(it, name) else "new"
 
 
 def is_one_outcome(name: Node) -> bool:
@@ -150,4 +161,6 @@ def is_opaque(scope: Scope, tree: Node) -> bool:
         it.value(tree, {})
     except (FindingError, RecursionError):
         return True
-    return any(doubt.code in ("function_unknown", "definition_unusable") for doubt in it.doubts)
+    return any(
+        doubt.code in ("function_unknown", "definition_unusable", "no_value") for doubt in it.reading.doubts
+    )

@@ -21,14 +21,47 @@ from checker.deciding.values.tensors import (
     square,
     total,
 )
-from checker.deciding.values.terms import ONE, ZERO, Term, add, div, fn, mul, neg, num, pick, power, sub, sum_over
+from checker.deciding.values.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    div,
+    fn,
+    mul,
+    neg,
+    num,
+    pick,
+    power,
+    sub,
+    sum_over,
+)
 from checker.findings import FindingError
 from checker.reading.printing import latex
-from checker.reading.tree import DOTS, Node, free_names, listed, ref
+from checker.reading.tree import DOTS, Node, free_names, listed, number, ref
 
 _MOST_FACTORS = 6  # in a power of a matrix
 _RECIPROCALS = {"sech": "cosh", "csch": "sinh", "coth": "tanh"}
-_ENTRYWISE = ("exp", "log", "sqrt", "sin", "cos", "tan", "tanh", "sinh", "cosh", "arctan", "abs", "sign")
+_ENTRYWISE = (
+    "exp",
+    "log",
+    "sqrt",
+    "sin",
+    "cos",
+    "tan",
+    "tanh",
+    "sinh",
+    "cosh",
+    "arctan",
+    "abs",
+    "sign",
+    "arcsin",
+    "arccos",
+    "erf",
+    "cot",
+    "sec",
+    "csc",
+)
 _OTHERWISE = ("otherwise", "else", "否则", "其他", "其它")
 
 
@@ -56,7 +89,7 @@ def added(it: Interpreting, node: Node, names: Names) -> Tensor:
     terms = [it.value(arg, names) for arg in node.args]
     if len({term.rank for term in terms}) > 1:
         for table in it.own.keys() & {t for term in terms if not term.rank for t in term.at().tables}:
-            if not table.domain.stated and not table.axes:
+            if not table.domain.stated and not table.axes and table.name not in it.symbols.counts:
                 it.doubt("shape_unknown", name=it.own[table])
     return entrywise(it.axes, add, *terms)
 
@@ -68,10 +101,16 @@ def multiplied(it: Interpreting, node: Node, names: Names) -> Tensor:
     shaped: list[Tensor] = []
     previous = scalar(ONE)
     for place, (gap, factor) in enumerate(zip(" " + node.text, node.args, strict=True)):
-        value = it.value(factor, names)
+        is_ones = factor == number(1) and it.step.has_ones and it.prefers("1", "a vector", "a number")
+        value = ones(sized_axis(it, factor, (), names)) if is_ones else it.value(factor, names)
         if factor.op == "tuple" and gap == " " and numbers:  # likelier the arguments of an unknown name
             it.doubt("function_unknown", name=latex(node))
-        columns = bool(shaped) and shaped[-1].rank == value.rank == 1 and not (value.is_row or shaped[-1].is_row)
+        columns = (
+            bool(shaped) and shaped[-1].rank == value.rank == 1 and not (value.is_row or shaped[-1].is_row)
+        )
+        is_alike = bool(shaped) and shaped[-1].rank == value.rank == 1 and shaped[-1].is_row == value.is_row
+        if is_alike and gap == " " and (guessed := _guessed_shapes(it)):  # one of them may lie the other way
+            it.doubt("shape_unknown", name=guessed[0])
         if gap == "⊗" and not columns:
             raise FindingError("no_value", part=r"\otimes")
         if gap == "⊙" and shaped and shaped[-1].rank < value.rank and node.args[place + 1 :]:
@@ -99,17 +138,26 @@ def _chained(it: Interpreting, factors: list[Tensor]) -> Tensor:
     try:
         return chained(it.axes, factors)
     except ShapeError as error:
-        guessed = [name for table, name in it.own.items() if table.axes and name not in it.symbols.certain]
-        if error.finding.code != "cannot_multiply" or not guessed:
+        if error.finding.code != "cannot_multiply" or not _guessed_shapes(it):
             raise
-    it.doubt("shape_unknown", name=guessed[0])
+    it.doubt("shape_unknown", name=_guessed_shapes(it)[0])
     turned = (replace(one, is_row=one.rank == 1 and place == 0) for place, one in enumerate(factors))
     return chained(it.axes, list(turned))
 
 
+def _guessed_shapes(it: Interpreting) -> list[str]:
+    return [
+        name
+        for table, name in it.own.items()
+        if table.axes and name not in it.symbols.certain | it.scope.fixed
+    ]
+
+
 def _is_entrywise(it: Interpreting, left: Tensor, right: Tensor) -> bool:
     """p(1-p), for the column of all probabilities."""
-    return "#feature" not in left.axes + right.axes and not it.prefers("two columns", "inner product", "entrywise")
+    return "#feature" not in left.axes + right.axes and not it.prefers(
+        "two columns", "inner product", "entrywise"
+    )
 
 
 def divided(it: Interpreting, node: Node, names: Names) -> Tensor:
@@ -161,7 +209,8 @@ def indexed(it: Interpreting, node: Node, names: Names) -> Tensor:
     """0_n and 1_n are vectors of that length."""
     value = it.value(node.args[0], names)
     if node.args[0].op == "num" and value.at() in (ZERO, ONE):
-        return value if value.at() is ZERO else ones(sized_axis(it, node.args[0], node.args[1:], names))
+        axes = tuple(sized_axis(it, size, (size,), names) for size in node.args[1:3])
+        return Tensor(axes, lambda *_: value.at())
     return it.component(value, node.args[1:], names)
 
 
@@ -170,7 +219,9 @@ def function(it: Interpreting, node: Node, names: Names) -> Tensor:
     if name in ("max", "min") and argument.op in ("tuple", "set") and DOTS not in argument.args:
         sign = "≥" if name == "max" else "≤"
         items = [it.value(item, names) for item in argument.args]
-        return entrywise(it.axes, lambda *all: reduce(lambda a, b: pick(Term("test", sign, a, b), a, b), all), *items)
+        return entrywise(
+            it.axes, lambda *all: reduce(lambda a, b: pick(Term("test", sign, a, b), a, b), all), *items
+        )
     value = it.value(argument, names)
     if name in ("exp", "log") and "#feature" in value.axes:
         raise ShapeError("not_a_scalar")  # a reading that leads here has taken a number for a vector

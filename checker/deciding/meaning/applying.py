@@ -20,22 +20,31 @@ def applied(it: Interpreting, node: Node, names: Names) -> Node | None:
     if not call.is_call or call.inputs[1:] or call.given:
         return None
     if call.text == "E":
-        is_inside = node.op == "pow" and not call.inputs[0].bare.op == "ref"  # E(y − f)² is seldom (E …)²
+        is_inside = node.op == "pow" and call.inputs[0].bare.op != "ref"  # E(y − f)² is seldom (E …)²
         if node.op != "pow" or not it.prefers(f"power at {node.start}", "inside E", "outside", is_inside):
             return None
         return call.with_slots(inputs=(node.with_args(Node("group", "(", call.inputs), node.args[1]),))
     if not _is_product(it, call, names):
         return None
     bracket = Node("group", "(", call.inputs, call.inputs[0].start, call.end)
-    return product([call.with_slots(inputs=()), bracket if call is node else node.with_args(bracket, *node.args[1:])], " ")
+    return product(
+        [call.with_slots(inputs=()), bracket if call is node else node.with_args(bracket, *node.args[1:])],
+        " ",
+    )
 
 
 def _is_product(it: Interpreting, call: Node, names: Names) -> bool:
     name = call.text
-    if name in it.symbols.densities or name in it.scope.flows or name.startswith(r"\mathrm") or it.is_in_topic():
+    if (
+        name in it.symbols.densities
+        or name in it.scope.flows
+        or name.startswith(r"\mathrm")
+        or it.is_in_topic()
+    ):
         return False
     is_symbol = any(Key(name, scripts) in it.typing for scripts in ("", "i", "#", "^")) or name in names
-    if has_meaning(it, call) and not (name == r"\sigma" and is_symbol and not it.scope.definitions(call)):
+    is_beside = call.with_slots(inputs=()) in it.step.references and name == r"\sigma"
+    if has_meaning(it, call) and not (is_beside and not it.scope.definitions(call)):
         return False
     if name in it.symbols.functions and call.inputs[0].bare.op == "ref":
         return False
@@ -50,9 +59,15 @@ def _with_operators(it: Interpreting, node: Node) -> Node | None:
             it.doubt("function_unknown", name=latex(word.args[0]))  # erf²(x) is likely no product
         if word.op != "ref" or word.inputs or node.text[place] != " ":
             continue
-        if word.text == "E" and not it.scope.definitions(word) and it.typing.get(Key("E"), "number") == "number":
+        if (
+            word.text == "E"
+            and not it.scope.definitions(word)
+            and it.typing.get(Key("E"), "number") == "number"
+        ):
             if it.prefers("E before a factor", "an average", "a factor"):
-                average = word.with_slots(inputs=(product(list(node.args[place + 1 :]), node.text[place + 1 :]),))
+                average = word.with_slots(
+                    inputs=(product(list(node.args[place + 1 :]), node.text[place + 1 :]),)
+                )
                 return product([*node.args[:place], average], node.text[:place])
         elif word.is_letter and word.text.startswith(r"\mathrm") and it.scope.is_function(word):
             args = (*node.args[:place], word.with_slots(inputs=(argument.bare,)), *node.args[place + 2 :])

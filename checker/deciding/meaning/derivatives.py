@@ -10,8 +10,8 @@ from checker.deciding.values.calculus import coincidence, derivative
 from checker.deciding.values.tensors import Tensor
 from checker.deciding.values.terms import ZERO, Term, add, div, fresh_variable, mul
 from checker.findings import FindingError
-from checker.reading.printing import latex
 from checker.reading.cursor import product
+from checker.reading.printing import latex
 from checker.reading.references import differential_name
 from checker.reading.tree import Node, free_names, ref
 from checker.topics.meanings import Meaning, Table
@@ -161,6 +161,8 @@ def _slope(it: Interpreting, function: Node, variable: Node, names: Names, by_ro
 
     slope = Tensor(value.axes + target.axes, entry, by_row if target.rank else value.is_row)
     if slope.rank == 2 and value.rank < 2:
+        if value.rank and not it.scope.fixed and not it.topic.spellings and function.op != "derivative":
+            it.doubt("layout_unknown")
         key = "layout of derivatives" if value.rank else "layout of gradients"
         return slope if it.prefers(key, "by rows", "by columns") else slope.transposed()
     return Tensor(slope.axes, entry, slope.is_row and slope.rank == 1)
@@ -172,11 +174,15 @@ def _with_room(it: Interpreting, function: Node, variable: Node, names: Names) -
     if name and not name.inputs and target.at(*(fresh_variable() for _ in target.axes)).op != "cell":
         moving = {**names, f"∂{name.text} {len(names)}": target}
         value, moved = it.value(function, moving), it.value(variable, moving)
-        nudge = Tensor(moved.axes, lambda *at: (term := moved.at(*at)).args[-1] if term.op == "add" else term)
+        nudge = Tensor(moved.axes, lambda *at: _last_term(moved.at(*at)))
         cell = nudge.at(*(fresh_variable() for _ in nudge.axes))
         if cell.op == "cell" and cell.data in value.at(*(fresh_variable() for _ in value.axes)).tables:
             return value, nudge
     return it.value(function, names), target
+
+
+def _last_term(term: Term) -> Term:
+    return term.args[-1] if term.op == "add" else term
 
 
 def _is_nudge(table: Table) -> bool:
@@ -185,7 +191,9 @@ def _is_nudge(table: Table) -> bool:
 
 def _without(term: Term, table: Table) -> Term:
     return term.rewritten(
-        lambda part: part if table not in part.tables else ZERO if part.op == "cell" and part.data == table else None
+        lambda part: (
+            part if table not in part.tables else ZERO if part.op == "cell" and part.data == table else None
+        )
     )
 
 
@@ -194,7 +202,9 @@ def with_differentials(it: Interpreting, node: Node) -> Node | None:
     if node.is_call and node.text == "d" and it.step.differentials:
         node = Node("mul", " ", (ref("d"), Node("group", "(", node.inputs)))
     by = next((time for time, _ in it.scope.flows.values()), None)
-    for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False) if node.op == "mul" else ()):
+    for place, (first, second) in enumerate(
+        zip(node.args, node.args[1:], strict=False) if node.op == "mul" else ()
+    ):
         name = differential_name(first, second)
         if name and (by or it.scope.definitions(name)):
             meant = Node("derivative", "", (second, by)) if by else name
@@ -202,7 +212,9 @@ def with_differentials(it: Interpreting, node: Node) -> Node | None:
             meant = Node("differential", "", (second,))
         else:
             continue
-        return product([*node.args[:place], meant, *node.args[place + 2 :]], node.text[:place] + node.text[place + 1 :])
+        return product(
+            [*node.args[:place], meant, *node.args[place + 2 :]], node.text[:place] + node.text[place + 1 :]
+        )
     return None
 
 

@@ -28,7 +28,11 @@ def _substituted(it: Interpreting, fact: Fact, node: Node) -> Node | None:
     size = len(fact.left.args)
     is_run = node.op == "mul" and size < len(node.args)
     for start in range(len(node.args) - size + 1) if is_run else (0,):
-        part = Node("mul", node.text[start : start + size - 1], node.args[start : start + size]) if is_run else node
+        part = (
+            Node("mul", node.text[start : start + size - 1], node.args[start : start + size])
+            if is_run
+            else node
+        )
         letters: dict[Node, Node] = {}
         if _matches(fact.left, part, letters, USUAL_INDICES | it.symbols.indices):
             right = Node("group", "(", (fact.right.rewritten(letters.get),))
@@ -44,7 +48,13 @@ def _matches(pattern: Node, node: Node, letters: dict[Node, Node], indices: froz
     pattern, node = pattern.bare, node.bare
     if pattern.is_letter and pattern.text in indices:
         return letters.setdefault(pattern, node) == node
+    if pattern.is_call and node.is_call and pattern.text == "E" and not pattern.subs:
+        node = node.with_slots(subs=())
     if (pattern.op, len(pattern.args)) != (node.op, len(node.args)):
         return False
-    is_alike = pattern.text == node.text or (node.op in ("mul", "frac") and "⊙" not in pattern.text + node.text)
-    return is_alike and all(_matches(*pair, letters, indices) for pair in zip(pattern.args, node.args, strict=True))
+    is_alike = pattern.text == node.text or (
+        node.op in ("mul", "frac") and "⊙" not in pattern.text + node.text
+    )
+    return is_alike and all(
+        _matches(*pair, letters, indices) for pair in zip(pattern.args, node.args, strict=True)
+    )

@@ -1,6 +1,7 @@
 """A definition's body, read with a name's arguments in place of its letters."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from checker.deciding.meaning import symbols
 from checker.deciding.meaning.lookup import Match
@@ -9,7 +10,7 @@ from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.tensors import Tensor, product
 from checker.reading.printing import latex
-from checker.reading.references import as_reference
+from checker.reading.references import as_reference, stem
 from checker.reading.tree import Node, ref
 from checker.topics.meanings import MATRIX_LETTERS, Meaning, entry_or_column
 
@@ -30,6 +31,13 @@ def instance(it: Interpreting, reference: Node, match: Match, names: Names) -> T
 
     if not meaning.table:  # the marker knows the arguments that were read by their identity
         found = fit(meaning, reference) or found
+    spare = (reference.inputs + reference.given)[len(meaning.pattern.inputs + meaning.pattern.given) :]
+    shown = {
+        stem(one.text): one for one in spare if one.op == "ref" and stem(one.text) in meaning.free_letters
+    }
+    found = (
+        replace(found, bindings=shown | found.bindings) if shown and meaning.section is not None else found
+    )
     inner, extra_subs = _with_arguments(it, found, names), found.extra_subs
     value = (
         symbols.table_value(it, meaning, inner, reference.text)
@@ -40,7 +48,7 @@ def instance(it: Interpreting, reference: Node, match: Match, names: Names) -> T
         if value.rank:
             raise ShapeError("too_many_indices")
         extra_subs = extra_subs[1:]
-    if len(extra_subs) == 1 and not value.rank and _speaks_of_x(it, meaning):
+    if len(extra_subs) == 1 and extra_subs[0].is_letter and not value.rank and _speaks_of_x(it, meaning):
         # z_i, after z = w·x: the same quantity for sample i.
         per_sample = {letter: it.defer(ref(letter, extra_subs), names) for letter in "xy"}
         value, extra_subs = _body(it, meaning, {**inner, **per_sample}), ()

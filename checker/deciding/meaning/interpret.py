@@ -1,21 +1,23 @@
 """A written tree → a number, vector or matrix of terms, under one reading."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from checker.deciding.meaning import algebra, derivatives, lists, series
 from checker.deciding.meaning.applying import applied
 from checker.deciding.meaning.facts import by_facts
 from checker.deciding.meaning.names import binding_key, resolve
-from checker.deciding.meaning.opaque import opaque
+from checker.deciding.meaning.opaque import HIDDEN, opaque
 from checker.deciding.meaning.reading import Deferred, Interpreting, Names
 from checker.deciding.meaning.survey import USUAL_INDICES
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.tensors import Tensor, scalar
-from checker.deciding.values.terms import Term, fresh_variable, mul, substituted
+from checker.deciding.values.terms import ONE, ZERO, Term, add, fn, fresh_variable, mul, num, substituted
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.references import as_reference
-from checker.reading.tree import Node, free_names
+from checker.reading.tree import Node, Op, free_names
+from checker.topics.meanings import Domain
 
 
 def _let(it: Interpreting, node: Node, names: Names) -> Tensor:
@@ -24,7 +26,7 @@ def _let(it: Interpreting, node: Node, names: Names) -> Tensor:
 
 
 # The value of each operator. Any other is opaque, and so is one whose rule finds that it has no value.
-OPERATORS: dict[str, Callable[[Interpreting, Node, Names], Tensor]] = {
+OPERATORS: dict[Op, Callable[[Interpreting, Node, Names], Tensor]] = {
     "num": algebra.numeral,
     "group": lambda it, node, names: it.value(node.args[0], names),
     "add": algebra.added,
@@ -57,7 +59,7 @@ _HAS_NO_VALUE = ("no_value", "dots_unclear")
 
 class Interpreter(Interpreting):
     def value(self, node: Node, names: Names) -> Tensor:
-        self.scope.budget.spend(40)
+        self.scope.budget.spend(120)
         for idiom in self.topic.idioms:
             node = idiom(node, self) or node
         if self.scope.facts and (stated := by_facts(self, node, names)):
@@ -144,7 +146,17 @@ class Interpreter(Interpreting):
             is_label = partner.op == "cell" and partner.data.domain.place_on
             if axis := self.axis_of.get(partner.data) if partner.op == "var" else is_label:
                 self.runs_along(index, axis)
-            is_own = index.op == "cell" and index.data in self.own and not index.data.domain.among
-            if is_own and relation.text in "=≠":
-                self.doubt("meaning_guessed", name=self.own[index.data])
+        if relation.text in "=≠":
+            one, other = self._as_label(one, other), self._as_label(other, one)
         return Term("test", relation.text, one, other)
+
+    def _as_label(self, term: Term, partner: Term) -> Term:
+        """Random numbers are never equal, so what is tested for equality takes one of a few values."""
+        if any(table.name[0] == HIDDEN for table in term.tables):
+            return add(ONE, Term("test", ">", fn("sin", mul(num(97), term)), ZERO))
+        if term.op != "cell" or term.data not in self.own or term.data.domain.among:
+            return term
+        self.doubt("meaning_guessed", name=self.own[term.data])
+        axis = self.axis_of.get(partner.data, "?class") if partner.op == "var" else "?class"
+        self.runs_along(partner if partner.op != "cell" else term, axis)
+        return Term("cell", replace(term.data, domain=Domain(place_on=axis)), *term.args)

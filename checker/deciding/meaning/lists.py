@@ -82,8 +82,19 @@ def without_dots(node: Node) -> Node:
                 entry, low, high = _general_entry([before[start], after[end - 1]])
             except FindingError:
                 continue
-            return _with_series(node, before[:start], entry, low, (high,), after[end:])
+            if all(_continues(entry, item) for item in node.args[start : gap + 1 + end]):
+                return _with_series(node, before[:start], entry, low, (high,), after[end:])
     raise FindingError("dots_unclear")
+
+
+def _continues(entry: Node, item: Node) -> bool:
+    """Whether an item is the general entry at some index, or dots with the entry's sign."""
+    if is_gap(item):
+        return (item.op == "neg") == (entry.op == "neg")
+    if entry == _RUNNING:
+        return True
+    is_alike = (entry.op, entry.text, len(entry.args)) == (item.op, item.text, len(item.args))
+    return is_alike and all(map(_continues, entry.args, item.args))
 
 
 def _with_series(

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from checker.deciding.meaning.patterns import Fit, fit, remembered_fit
 from checker.deciding.meaning.reading import Interpreting
+from checker.reading.references import stem
 from checker.reading.tree import Node
+from checker.topics.general import common
 from checker.topics.meanings import Meaning, Topic
 
 
@@ -27,7 +29,18 @@ def own_matches(it: Interpreting, reference: Node) -> list[Match]:
     visible = (
         meaning for meaning in it.scope.visible(reference.text, it.topic) if meaning not in it.expanding
     )
-    return sorted((Match(m, found) for m in visible if (found := remembered_fit(m, reference))), key=distance)
+    matches = (Match(m, found) for m in visible if (found := remembered_fit(m, reference)))
+    return sorted(
+        (match for match in matches if not _drops_too_much(it, reference, match.meaning)), key=distance
+    )
+
+
+def _drops_too_much(it: Interpreting, reference: Node, meaning: Meaning) -> bool:
+    """After J = …, J(θ) only shows what J depends on. But J(θ) and J(φ) in one step are not both that J."""
+    spare = (reference.inputs + reference.given)[len(meaning.pattern.inputs + meaning.pattern.given) :]
+    if all(stem(one.text) in meaning.letters_used for one in spare):
+        return False
+    return any(call.text == reference.text and call.args[1:] != reference.args[1:] for call in it.step.calls)
 
 
 def topic_matches(it: Interpreting, reference: Node) -> list[Match]:
@@ -40,6 +53,13 @@ def topic_matches(it: Interpreting, reference: Node) -> list[Match]:
     def is_possible(meaning: Meaning, found: Fit) -> bool:
         if meaning in it.expanding or (meaning.table and meaning.table.domain.among and it.is_bounded(name)):
             return False  # after t > 0, t is no label
+        if (
+            meaning.pattern.inputs
+            and meaning in common()
+            and name not in it.symbols.called
+            and not scope.fixed
+        ):
+            return bool(reference.inputs)  # σ is no sigmoid in a text that never has σ(z)
         if reference.inputs:
             return True
         if scope.shapes.get((name, 0)) == () and meaning.standing == "guess" and name in scope.fixed:

@@ -1,5 +1,6 @@
 """What a name stands for: an argument or index, the writer's definition, the topic's, or a free symbol."""
 
+from checker.deciding.elaborating.symbols import key_of
 from checker.deciding.meaning import symbols
 from checker.deciding.meaning.instances import instance
 from checker.deciding.meaning.lookup import Match, own_matches, topic_matches
@@ -56,7 +57,9 @@ def _meaning(it: Interpreting, reference: Node, written: Node, names: Names) -> 
     name = it.canonical(reference.text)
     own, known = own_matches(it, reference), topic_matches(it, reference)
     closest = known[0].meaning if known else None
-    if not reference.inputs and (f"@{name}" in names or f"@{name}_" in names or f"@{latex(reference)}" in names):
+    if not reference.inputs and (
+        f"@{name}" in names or f"@{name}_" in names or f"@{latex(reference)}" in names
+    ):
         if closest and closest.table:
             return instance(it, reference, known[0], names)
         point = names.get(f"@{latex(reference)}")
@@ -68,13 +71,19 @@ def _meaning(it: Interpreting, reference: Node, written: Node, names: Names) -> 
         own = [match for match in own if not match.fit.extra_subs]  # the objective f(w) is no feature f_i
     if reference.parameters and it.step.has_rival_parameters:
         own, known = [match for match in own if match.meaning.pattern.parameters], []
+    if symbols.UNDEFINED in names and not reference.inputs and not (closest and closest.table):
+        return symbols.free_symbol(it, reference, names)
     if own and _is_left_opaque(it, reference, own[0].meaning):
         return standard(it, reference, written, names) or symbols.free_symbol(it, reference, names)
     if value := from_writer(it, reference, [match for match in own if match.fit.misfit < 2], names):
         return value
-    if reference.text not in it.scope.fixed and any(_is_one_case(m, reference) for m in it.scope.meanings.get(reference.text, [])):
+    if reference.text not in it.scope.fixed and any(
+        _is_one_case(m, reference) for m in it.scope.meanings.get(reference.text, [])
+    ):
         it.doubt("special_cases", name=latex(reference))
-    for rule in it.topic.rules if known or not reference.parameters or not it.step.has_rival_parameters else ():
+    for rule in (
+        it.topic.rules if known or not reference.parameters or not it.step.has_rival_parameters else ()
+    ):
         if rewritten := rule(reference, it):
             return it.value(rewritten, names)
     loose = [] if known and not known[0].fit.misfit else [match for match in own if match.fit.misfit == 2]
@@ -92,14 +101,19 @@ def _is_left_opaque(it: Interpreting, reference: Node, meaning: Meaning) -> bool
     That is so unless the step varies something that only the definition shows the name to depend on.
     """
     name = reference.text
-    if name in it.scope.fixed or name not in it.step.names or meaning.choice:
+    if it.scope.fixed or meaning.choice or it.is_in_topic():
         return False
     parents = {parent.text for _, parent in it.step.parents.get(quantity_of(reference), ())}
     hidden = it.scope.beneath(meaning) - reference.names() - parents
-    if hidden and not (it.step.varied is not None and hidden.isdisjoint(it.step.varied)):
+    is_model = not meaning.free_letters.isdisjoint(it.symbols.random)  # y = Xβ + ε leaves y as data
+    if hidden and not is_model and not (it.step.varied is not None and hidden.isdisjoint(it.step.varied)):
         return False
-    if name in it.step.shared and not it.prefers("names in both rows", "written out", "opaque"):
+    if name in it.step.shared and it.prefers("names in both rows", "opaque", "written out"):
         return True
+    outer = [one.section for one in it.expanding if isinstance(one, Meaning)]
+    if name not in it.step.names:  # it is reached through another definition
+        is_near = meaning.section in (*outer, it.scope.section) or bool(reference.inputs)
+        return not it.prefers(f"definition of {name}", "written out", "opaque", is_near)
     return not it.prefers(f"definition of {name}", "written out", "opaque")
 
 
@@ -153,7 +167,9 @@ def from_writer(it: Interpreting, reference: Node, own: list[Match], names: Name
             continue
         overrides = any(m.table and m.standing != "guess" for m, _ in topic_matches(it, meaning.pattern))
         has_rival = overrides or (len(own) > 1 and any(_succeeds(new, meaning) for new, _ in own))
-        if not (meaning.choice or reference.text in it.scope.fixed) and _is_forgotten(it, reference, meaning, has_rival):
+        if not (meaning.choice or reference.text in it.scope.fixed) and _is_forgotten(
+            it, reference, meaning, has_rival
+        ):
             continue
         try:
             value = instance(it, reference, match, names)
@@ -163,7 +179,11 @@ def from_writer(it: Interpreting, reference: Node, own: list[Match], names: Name
             if not match.fit.extra_subs and not overrides:
                 it.doubt("definition_unusable", name=latex(meaning.pattern))
             continue
-        if reference.is_letter and reference.text not in it.scope.fixed and _is_too_particular(meaning.pattern, names):
+        if (
+            reference.is_letter
+            and reference.text not in it.scope.fixed
+            and _is_too_particular(meaning.pattern, names)
+        ):
             it.doubt("meaning_guessed", name=latex(reference))
         if meaning.choice == "values":
             it.reading.valued.add(latex(meaning.pattern))
@@ -202,7 +222,14 @@ def _is_forgotten(it: Interpreting, reference: Node, meaning: Meaning, has_rival
     has_lost_index = reference.is_letter and bool(meaning.pattern.subs)
     if not (is_old or has_rival or has_lost_index):
         return False
-    return it.choose(f"earlier {latex(meaning.pattern)}", ("kept", "forgotten")) == "forgotten"
+    if is_old and reference.is_letter and not meaning.pattern.is_letter and reference.text in it.step.shared:
+        return True  # σ is not the σ(z) of an earlier section
+    is_likely = (
+        is_old and not reference.inputs and reference.text in it.step.shared and it.step.varied is not None
+    )
+    return it.prefers(
+        f"earlier {latex(meaning.pattern)}", "forgotten", "kept", is_likely and not it.topic.spellings
+    )
 
 
 def _with_last_class(it: Interpreting, reference: Node, value: Tensor, names: Names) -> Tensor:
@@ -239,7 +266,12 @@ def _from_topic(it: Interpreting, reference: Node, known: list[Match], names: Na
         return None
     if is_guess:
         it.doubt("meaning_guessed", name=latex(reference))
-    return instance(it, reference, match, names)
+    value = instance(it, reference, match, names)
+    is_shown = reference in it.step.references and key_of(reference) in it.symbols.shown
+    is_shaped = is_shown and it.typing.get(key_of(reference), "number") != "number"
+    if is_shaped and meaning.choice == "*" and not (value.rank or it.scope.fixed):
+        raise ShapeError("not_a_vector")  # the text outranks the topic
+    return value
 
 
 def _chosen_rival(it: Interpreting, reference: Node, known: list[Match], names: Names) -> Match:

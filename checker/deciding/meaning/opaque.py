@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.values.tensors import Tensor
@@ -16,6 +17,7 @@ HIDDEN = "?"  # starts the name of a table that stands in for something unknown,
 _SLOPE = Domain(low=Fraction(1, 10), high=Fraction(9, 10))
 
 
+@lru_cache(maxsize=4096)
 def hidden(name: str, axes: tuple[str, ...] = (), domain: Domain = _SLOPE) -> Tensor:
     table = Table(HIDDEN + name, axes, domain)
     return Tensor(axes, lambda *indices: Term("cell", table, *indices))
@@ -44,7 +46,9 @@ def unknown_function(
 
     def entry(*at: Term) -> Term:
         labels = (f"{name} {label}" for label in "ab")
-        return add(*(mul(hidden(one, axes, domain).at(*at), wave(one, arguments, axes, at)) for one in labels))
+        return add(
+            *(mul(hidden(one, axes, domain).at(*at), wave(one, arguments, axes, at)) for one in labels)
+        )
 
     return Tensor(axes, entry)
 

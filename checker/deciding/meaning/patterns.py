@@ -25,7 +25,9 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
     pattern = meaning.pattern
     bindings: dict[str, Node] = {}
     misfit = literals = 0
-    is_own = (meaning.section is not None or meaning.standing == "exact") and pattern.text not in DENSITIES  # a writer's f(A) is for any A
+    is_own = (
+        meaning.section is not None or meaning.standing == "exact"
+    ) and pattern.text not in DENSITIES  # a writer's f(A) is for any A
 
     def unify(mine: Node, theirs: Node, is_variable: bool) -> bool:
         nonlocal literals
@@ -56,6 +58,12 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
     for mine, theirs in zip(pattern.subs, reference.subs, strict=False):
         if not unify(mine, theirs, mine.text in _indices(meaning) and not is_label(theirs)):
             return None
+    if (
+        bindings
+        and not reference.args[0].names()
+        and any(reference in body.walk() for body in meaning.bodies)
+    ):
+        return None  # a_0 is where a_n = a_0 + n starts
     extra_subs = reference.subs[len(pattern.subs) :]
     if any(map(is_label, extra_subs)):
         return None
@@ -76,7 +84,9 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
     if pattern.text in DENSITIES and not all(_is_same_variable(*pair) for pair in events):
         return None
     if len(pattern.parameters) == len(reference.parameters):
-        bindings |= {a.text: b for a, b in zip(pattern.parameters, reference.parameters, strict=True) if a.is_letter}
+        bindings |= {
+            a.text: b for a, b in zip(pattern.parameters, reference.parameters, strict=True) if a.is_letter
+        }
     for wanted, written in ((pattern.inputs, reference.inputs), (pattern.given, reference.given)):
         if len(wanted) != len(written):
             spare = written[len(wanted) :] if len(written) > len(wanted) else written
@@ -92,7 +102,9 @@ def fit(meaning: Meaning, reference: Node) -> Fit | None:
             misfit = 2 * (pattern.text != "P")
         for mine, theirs in zip(wanted, written, strict=False):
             is_tag = meaning.choice == "values" and mine.text not in "xy"  # a in P(1|a) = 0.6
-            if not unify(mine, theirs, not is_tag and (not mine.text.isupper() or mine.text in "PQW" or is_own)):
+            if not unify(
+                mine, theirs, not is_tag and (not mine.text.isupper() or mine.text in "PQW" or is_own)
+            ):
                 return None
     return Fit(bindings, extra_subs, ignored, misfit, literals)
 
@@ -109,4 +121,4 @@ remembered_fit = lru_cache(maxsize=4096)(fit)  # its bindings may be nodes of an
 
 def _indices(meaning: Meaning) -> frozenset[str]:
     """The letters that vary in a definition's subscripts. In L_s = …, with no s on the right, s is a tag."""
-    return meaning.letters_used - set(COUNTS) - {"P"}
+    return meaning.letters_used - set(COUNTS) - {"P"} - meaning.counts_named

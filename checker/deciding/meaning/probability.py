@@ -1,7 +1,7 @@
 """Probabilities in any letters, and the averages, entropies and divergences that are made of them.
 
 Each distribution is a mixture of two in which all variables are independent. So every marginal has a closed
-form, the sum rule and the product rule hold, and nothing else does. A variable takes a few values, its points.
+form, the sum rule and the product rule hold, and nothing else does. A variable has a few values, its points.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from checker.deciding.meaning.opaque import hidden, opaque, wave
 from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.meaning.series import bound_index
 from checker.deciding.meaning.survey import variable_name
-from checker.deciding.meaning.symbols import RANDOM, is_random, is_tag, points
+from checker.deciding.meaning.symbols import RANDOM, UNDEFINED, is_random, is_tag, points
 from checker.deciding.values.tensors import Tensor, entrywise, scalar
 from checker.deciding.values.terms import ONE, Term, bind, div, mul, sum_over, whole
 from checker.findings import FindingError
@@ -65,7 +65,10 @@ def _probability(it: Interpreting, call: Node, names: Names) -> Term:
     else:
         family += "".join(latex(sub) for sub in call.subs if is_label(sub))
         parameters += [sub for sub in call.subs if not is_label(sub)]
-    if parameters and (it.step.has_rival_parameters or it.prefers("parameters", "kept", "understood")):
+    is_varied = it.step.varied is None or any(one.names() & it.step.varied for one in parameters)
+    if parameters and (
+        is_varied or it.step.has_rival_parameters or it.prefers("parameters", "kept", "understood")
+    ):
         given += parameters
     it.axes.add(_PARTS)
     is_stated = "independent" in it.symbols.properties
@@ -91,7 +94,9 @@ def _event(it: Interpreting, event: Node, names: Names) -> Event:
     try:
         taken = event.args[1] if is_valued else event
         is_index = taken.is_letter and not is_tag(it, taken, names) and is_valued
-        value = scalar(it.index(taken, names)) if is_index else it.value(taken, names)
+        value = (
+            scalar(it.index(taken, names)) if is_index else it.value(taken, {**names, UNDEFINED: scalar(ONE)})
+        )
     except FindingError:
         value = opaque(it, event, names)
     indices = []
@@ -135,11 +140,16 @@ def _expectation(it: Interpreting, call: Node, names: Names) -> Tensor:
     """A sum under its distribution, where the step names one. Else an average over a few outcomes."""
     quantity = call.inputs[0]
     weights = [_distribution(it, sub, call) for sub in call.subs]
-    if not call.subs and (call.given or it.step.probabilities):
+    is_conditional = any(one.given for one in it.step.calls if one.text in AVERAGES)
+    if not call.subs and (call.given or is_conditional or it.step.probabilities):
         held = {variable_name(one) for one in call.given}
         drawn = {variable_name(one) for p in it.step.probabilities for one in p.inputs}
-        symbols = (one for one in map(variable_of, _symbols(quantity)) if one and variable_name(one) not in held)
-        variables = [one for one in dict.fromkeys(symbols) if variable_name(one) in drawn or is_random(it, one.text)]
+        symbols = (
+            one for one in map(variable_of, _symbols(quantity)) if one and variable_name(one) not in held
+        )
+        variables = [
+            one for one in dict.fromkeys(symbols) if variable_name(one) in drawn or is_random(it, one.text)
+        ]
         if 0 < len(variables) <= _MOST_VARIABLES:
             weights = [ref("P", (), tuple(variables), call.given)]
     known = [weight for weight in weights if weight]
@@ -154,16 +164,24 @@ def _expectation(it: Interpreting, call: Node, names: Names) -> Tensor:
         inside = it.value(quantity, {**names, RANDOM: scalar(outcome)})
         weight = hidden(label, ("?outcome",), _WEIGHTS).at(outcome)
         is_constant = outcome.data not in inside.at(*[ONE] * inside.rank).free
-    if is_constant and "constant" in it.reading.preset.values() and not quantity.names() & it.step.outside_averages:
+    if (
+        is_constant
+        and "constant" in it.reading.preset.values()
+        and not quantity.names() & it.step.outside_averages
+    ):
         raise FindingError("no_value", part=latex(call))  # with nothing random, any rule would hold
-    return entrywise(it.axes, lambda term: bind("sum", (outcome,), mul(weight, term), *whole("?outcome")), inside)
+    return entrywise(
+        it.axes, lambda term: bind("sum", (outcome,), mul(weight, term), *whole("?outcome")), inside
+    )
 
 
 def _symbols(node: Node) -> Iterator[Node]:
     if (symbol := variable_of(node)) and not symbol.inputs and node.op != "rel":
         yield symbol
     else:
-        yield from (one for arg in (node.args[1:] if node.op == "ref" else node.args) for one in _symbols(arg))
+        yield from (
+            one for arg in (node.args[1:] if node.op == "ref" else node.args) for one in _symbols(arg)
+        )
 
 
 def _distribution(it: Interpreting, sub: Node, call: Node) -> Node | None:
@@ -190,7 +208,9 @@ def _named(it: Interpreting, law: Node, variables: tuple[Node, ...]) -> Node | N
         return law
     letters = [variable_name(one) for one in variables]
     calls = (call for call in it.step.probabilities if (call.text, call.subs) == (name, law.subs))
-    fitting = (call for call in calls if not letters or letters == [variable_name(one) for one in call.inputs])
+    fitting = (
+        call for call in calls if not letters or letters == [variable_name(one) for one in call.inputs]
+    )
     return next(fitting, ref(name, law.subs, variables) if variables else None)
 
 
@@ -201,7 +221,12 @@ def _information(it: Interpreting, call: Node) -> Node | None:
     both = call.inputs + call.given
     shown = [one.inputs for one in (*both, *it.step.probabilities) if one.is_call]
     laws = [_named(it, one, shown[0] if shown else (ref("x"),)) for one in both]
-    if call.text != "I" and laws[0] and laws[-1] and len(laws) in ((2,) if call.text in _DIVERGENCES else (1, 2)):
+    if (
+        call.text != "I"
+        and laws[0]
+        and laws[-1]
+        and len(laws) in ((2,) if call.text in _DIVERGENCES else (1, 2))
+    ):
         form = r"A \log\frac{A}{B}" if call.text in _DIVERGENCES else r"(-A \log B)"
         variables = [variable_of(one) or one for one in laws[0].inputs]
         return summed(variables, filled(form, A=laws[0], B=laws[-1]))
@@ -211,11 +236,15 @@ def _information(it: Interpreting, call: Node) -> Node | None:
         return None
     if call.text == "I" and len(call.inputs) == 2:
         entropy, (first, second) = replace(call, text="H"), call.inputs
-        alone, knowing = (entropy.with_slots(inputs=(first,), given=g) for g in (call.given, (second, *call.given)))
+        alone, knowing = (
+            entropy.with_slots(inputs=(first,), given=g) for g in (call.given, (second, *call.given))
+        )
         return filled("A - B", A=alone, B=knowing)
     if call.text != "H":
         return None
     fixed = tuple(one for one in call.given if one.op == "rel")
-    about, others = (tuple(ref(one.text.lower()) for one in side if one.op != "rel") for side in (call.inputs, call.given))
+    about, others = (
+        tuple(ref(one.text.lower()) for one in side if one.op != "rel") for side in (call.inputs, call.given)
+    )
     weight, surprise = ref("P", (), about + others, fixed), ref("P", (), about, others + fixed)
     return filled("-A", A=summed(about + others, filled(r"A \log B", A=weight, B=surprise)))

@@ -102,7 +102,11 @@ class Interpreting(ABC):
     @cached_property
     def typing(self) -> Typing:
         typings = self.symbols.typings
-        return typings[int(self.choose("typing", [str(n) for n in range(len(typings))]))] if typings[1:] else typings[0]
+        return (
+            typings[int(self.choose("typing", [str(n) for n in range(len(typings))]))]
+            if typings[1:]
+            else typings[0]
+        )
 
     @cached_property
     def raised(self) -> Raised:
@@ -161,8 +165,8 @@ class Interpreting(ABC):
         self.axes.add(axis)
         if index.op == "num" and isinstance(index.data, int) and (index.data < 10 or axis[0] != "?"):
             self.axes.highest[axis] = max(index.data, self.axes.highest.get(axis, 0))
-            if index.data == 0 and self.prefers("index 0", "inside", "apart"):
-                self.axes.from_zero.add(axis)
+            if index.data == 0 and self.reading.preset.get("index 0") != "apart":
+                self.axes.with_zero.add(axis)
         for part in (index, *index.args) if index.op == "add" else (index,):
             if part.op == "var":
                 earlier = self.axis_of.setdefault(part.data, axis)

@@ -1,7 +1,7 @@
 """Everything that a text has said so far, and that later steps may rest on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
 
 from checker.deciding.elaborating.symbols import Symbols
@@ -91,11 +91,18 @@ class Scope:
         return self.fixed, self.symbols.identity, self.section, self.extended, said, *tables, *lists, budget
 
     def enter(self, section: int) -> None:
-        """At a heading, conditions and stated values end. Definitions stay until a letter is reused."""
+        """At a heading, conditions, stated values and sizes end. A definition lasts until it is replaced."""
         if section != self.section:
             self.section, self.guards, self.contexts, self.flows, self.allowed = section, [], [], {}, {}
+            self.forget_sizes({name for name, _ in self.shapes})
             for meanings in self.meanings.values():
                 meanings[:] = [meaning for meaning in meanings if not meaning.choice]
+
+    def forget_sizes(self, names: Set[str]) -> None:
+        """A declaration that a step goes against may be the mistake, which is then reported once."""
+        self.shapes = {
+            key: axes for key, axes in self.shapes.items() if not axes or key[0] not in names - self.fixed
+        }
 
     def define(self, pattern: Node, bodies: tuple[Node, ...], choice: str = "") -> None:
         """`choice` is "values" for a number given to a name, and "carried" for a wrong result."""
@@ -125,6 +132,7 @@ class Scope:
                 choice=choice,
                 section=self.section,
                 topic=self.topics[0].name,
+                counts_named=self.symbols.counts - self.symbols.indices,
                 serial=self.definitions_made,
             )
         )
@@ -154,7 +162,8 @@ class Scope:
 
     def record(self, fact: Fact) -> None:
         if fact not in self.facts:
-            self.facts = (fact, *self.facts[:_MOST_FACTS])
+            rivals = [old for old in self.facts if old.left == fact.left][1:]
+            self.facts = (fact, *(old for old in self.facts[:_MOST_FACTS] if old not in rivals))
 
     def declares(self, name: str) -> bool:
         return name in self.domains or any(name == shaped for shaped, _ in self.shapes)
@@ -201,7 +210,10 @@ class Scope:
         if self.declares(name) and name not in self.symbols.functions:
             return False
         known = [
-            m for topic in self.topics for m in topic.meanings.get(name, []) if remembered_fit(m, reference)
+            m
+            for topic in self.topics
+            for m in topic.meanings.get(name, [])
+            if m.standing != "exact" and remembered_fit(m, reference)
         ]
         exact = [meaning for meaning in known if len(meaning.pattern.subs) == len(reference.subs)] or known
         if not exact:

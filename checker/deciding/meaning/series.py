@@ -1,7 +1,7 @@
 """Sums, products, integrals, maxima and limits.
 
-An index runs over whole numbers. Any other variable is taken at a few random points, so that a sum, an integral
-and a maximum over it keep every property that holds whatever the points are.
+An index runs over whole numbers. Any other variable is taken at a few random points, so that a sum, an
+integral and a maximum over it keep every property that holds whatever the points are.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -37,6 +37,7 @@ from checker.topics.meanings import Domain
 
 _NEUTRAL = {"sum": ZERO, "prod": ONE, "max": neg(INFINITY), "min": INFINITY}
 _FAR = num(10**40)
+_LARGEST_INTEGRAND = 150  # terms, for a quadrature
 _MEMBERSHIP = Domain(among=(0, 1))
 Body = Callable[[Names], Tensor]
 
@@ -60,7 +61,9 @@ def big(it: Interpreting, node: Node, names: Names) -> Tensor:
         return _limit(it, node, names)
     node = _with_selected_index(node, names)
     variables = _variables(node)
-    if node.text not in ("sum", "prod") and not (variables and all(_is_index(it, node, one) for one in variables)):
+    if node.text not in ("sum", "prod") and not (
+        variables and all(_is_index(it, node, one) for one in variables)
+    ):
         return _optimum(it, node, variables, names)
     variables = variables or _unbound_indices(it, node, names)
     if not variables:
@@ -166,7 +169,9 @@ def _over(it: Interpreting, node: Node, variables: list[Node], names: Names, fil
         return _ranking(op, body.term, index, it.axis_of.get(index.data, f"?{letter}"))
     if op == "prod" and body.rank == 2:
         raise FindingError("no_value", part=latex(node))
-    return entrywise(it.axes, lambda term: bind(op, (index,), pick(member, term, _NEUTRAL[op]), *bounds), body)
+    return entrywise(
+        it.axes, lambda term: bind(op, (index,), pick(member, term, _NEUTRAL[op]), *bounds), body
+    )
 
 
 def _without(names: Names, letter: str) -> Names:
@@ -177,7 +182,9 @@ def _membership(it: Interpreting, node: Node, letter: str, index: Term, names: N
     """1 for some values and 0 for the rest, where a step confines a variable in more ways than one."""
     region, others = region_of(node), it.step.regions.get(letter, set())
     is_one_of_many = len(others - {None}) > 1 or (None in others and letter in it.indices)
-    if region is None or not (is_one_of_many or node.op == "integral" and len(others) > 1 or region.names() & names.keys()):
+    if region is None or not (
+        is_one_of_many or (node.op == "integral" and len(others) > 1) or region.names() & names.keys()
+    ):
         return ONE
     it.doubt("no_value", part=latex(region) if region.op != "list" else latex(node))
     outer = [it.force(names[name]) for name in sorted(region.names() & names.keys())]
@@ -204,7 +211,9 @@ def _at_points(it: Interpreting, node: Node, op: str, variable: Node, names: Nam
         outer = _without(names, key[1:]) if variable.is_letter else names
         body = inside({**outer, key: scalar(point)})
         member = _membership(it, node, variable.text, point, names)
-    return entrywise(it.axes, lambda term: bind(op, (point,), pick(member, term, _NEUTRAL[op]), *whole(axis)), body)
+    return entrywise(
+        it.axes, lambda term: bind(op, (point,), pick(member, term, _NEUTRAL[op]), *whole(axis)), body
+    )
 
 
 def _optimum(it: Interpreting, node: Node, variables: list[Node], names: Names) -> Tensor:
@@ -213,7 +222,10 @@ def _optimum(it: Interpreting, node: Node, variables: list[Node], names: Names) 
     it.doubt("optimum", part=f"\\{op}")
     axis = "?" + " ".join(map(variable_name, variables or [ref("any")])) + "0"
     moved = [_point_key(it, one, objective) for one in variables]
-    for keys in ([key.removesuffix("_") + "_" * (len(moved) > 1 or key[-1] == "_") for key in moved], [EVERY]):
+    for keys in (
+        [key.removesuffix("_") + "_" * (len(moved) > 1 or key[-1] == "_") for key in moved],
+        [EVERY],
+    ):
         with bound_index(it, axis) as point:
             outer = {name: value for name, value in names.items() if name not in bound_names(node)}
             term = it.value(objective, {**outer, **dict.fromkeys(keys, scalar(point))}).term
@@ -260,6 +272,8 @@ def _bounds(
         first, last = ZERO, ONE
     if low is not None:
         first = it.index(low, names) if low.names() else it.value(low, names).term
+        if last.op == "num" and first.op != "num":
+            it.doubt("no_value", part=rf"\sum_{{{latex(low)}}}")  # it may count downward
         if first is ZERO and used:
             is_one_short = last.op == "add" and last.args[-1] is num(-1)
             if is_one_short and it.prefers("from 0 to n-1", "all", "part"):
@@ -285,15 +299,19 @@ def _limit(it: Interpreting, node: Node, names: Names) -> Tensor:
 
 
 def integral(it: Interpreting, node: Node, names: Names) -> Tensor:
-    """As a sum over a few points, which knows nothing of calculus, or by quadrature, which needs a formula."""
+    """As a sum over a few points, which knows nothing of calculus, or by quadrature, given a formula."""
     bounds, body, variable = node.args
     is_inner = any(key == "∫" for key in names) or any(part.op == "integral" for part in body.walk())
-    is_kept = it.step.rows[1:] and all(any(part.op == "integral" for part in row.walk()) for row in it.step.rows)
+    is_kept = it.step.rows[1:] and all(
+        any(part.op == "integral" for part in row.walk()) for row in it.step.rows
+    )
     has_formula = len(bounds.args) == 2 and variable.is_letter and not is_inner
     if has_formula and it.prefers("integrals", "by quadrature", "as sums", not is_kept):
         point = fresh_variable()
         low, high = (it.value(bound, names).term for bound in bounds.args)
-        value = it.value(body, {**names, it.canonical(variable.text): scalar(point)})
+        value = it.value(body, {**names, it.canonical(variable.text): scalar(point), "∂": scalar(point)})
+        if value.at(*[ONE] * value.rank).size > _LARGEST_INTEGRAND:
+            raise FindingError("integral_as_sum")
         return entrywise(it.axes, lambda term: bind("integral", (point,), term, low, high), value)
     if variable.op == "words":
         regions = [one for one in bounds.args[: len(bounds.args) % 2] if one.op == "ref"]

@@ -14,7 +14,6 @@ from checker.reading.tree import Node, ref
 from checker.topics.meanings import filled
 
 _CONSTANTS = {r"\pi": fn("pi"), "e": fn("exp", ONE), r"\infty": INFINITY}
-_SPECIAL = {r"\Gamma": "gamma"} | {rf"\mathrm{{{name}}}": name for name in ("erf", "arcsin", "arccos")}
 
 
 def standard(it: Interpreting, reference: Node, written: Node, names: Names) -> Tensor | None:
@@ -26,11 +25,15 @@ def standard(it: Interpreting, reference: Node, written: Node, names: Names) -> 
 
 def _function(it: Interpreting, call: Node, names: Names) -> Tensor | None:
     argument = call.inputs[0].bare
-    if call.inputs[1:] or call.given or call.subs:
+    if call.inputs[1:] or call.given:
         return None
-    if call.text in _SPECIAL:
-        return entrywise(it.axes, lambda term: fn(_SPECIAL[call.text], term), it.value(argument, names))
-    undoes = argument.is_call and call.text + "^{-1}" in (argument.text, argument.text + "^{-1}^{-1}")
+    if call.text == r"\Gamma" and not call.subs:
+        return entrywise(it.axes, lambda term: fn("gamma", term), it.value(argument, names))
+    undoes = (
+        argument.is_call
+        and argument.subs == call.subs
+        and call.text + "^{-1}" in (argument.text, argument.text + "^{-1}^{-1}")
+    )
     return it.value(argument.inputs[0], names) if undoes else None
 
 
@@ -40,7 +43,11 @@ def _constant(it: Interpreting, reference: Node, _: Names) -> Tensor | None:
         return None
     is_symbol = kind_of(it, Key(name)) != "number"
     is_certain = name == r"\infty" or it.is_in_topic()
-    return scalar(_CONSTANTS[name]) if is_certain or it.prefers(name, "constant", "its own", not is_symbol) else None
+    return (
+        scalar(_CONSTANTS[name])
+        if is_certain or it.prefers(name, "constant", "its own", not is_symbol)
+        else None
+    )
 
 
 def _identity(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
@@ -60,7 +67,7 @@ def _identity(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
 
 def sized_axis(it: Interpreting, node: Node, size: tuple[Node, ...], names: Names) -> str:
     """A new axis, as long as the letter in `size` says."""
-    axis = f"?{node.text}{node.start}"
+    axis = f"?I{node.start}"
     it.axes.add(axis)
     if size and size[0].is_letter and size[0].text not in names:
         it.counts.add(size[0].text)
@@ -76,7 +83,10 @@ def _primed(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
     plain = replace(reference, text=reference.text[:-1])
     is_shaped = kind_of(it, key_of(plain)) != "number"
     is_function = bool(it.scope.definitions(plain) or plain.text in it.scope.flows) and not is_shaped
-    match it.choose(reference.text, ("derivative",) * is_function + ("its own", "transposed")):
+    may_transpose = is_shaped or kind_of(it, key_of(reference)) != "number" or plain.text in it.topic.letters
+    match it.choose(
+        reference.text, ("derivative",) * is_function + ("its own",) + ("transposed",) * may_transpose
+    ):
         case "derivative":
             return it.value(Node("prime", "", (plain,)), names)
         case "transposed":
@@ -101,7 +111,12 @@ def _mean(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
 def _entry_of_capital(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
     """Beside X, x_i may be its row or column, and x_ij its entry."""
     capital = reference.text.title()
-    if not reference.subs or capital == reference.text or Key(capital) not in it.typing or capital not in it.mentioned:
+    if (
+        not reference.subs
+        or capital == reference.text
+        or Key(capital) not in it.typing
+        or capital not in it.mentioned
+    ):
         return None
     rank = RANKS[it.typing[Key(capital)]]
     if rank != len(reference.subs) + RANKS[kind_of(it, key_of(reference))]:
@@ -116,11 +131,22 @@ def _call_without_arguments(it: Interpreting, reference: Node, names: Names) -> 
     is_density = reference.text.upper() in it.symbols.densities
     name = reference.text.upper() if is_density else reference.text
     calls = [call for call in it.step.calls if (call.text, call.subs) == (name, reference.subs)]
-    if not calls or reference in it.expanding or any(reference in call.walk() for call in calls):
+    if (
+        not calls
+        or name in it.scope.flows
+        or reference in it.expanding
+        or any(reference in call.walk() for call in calls)
+    ):
         return None
-    if not it.prefers(f"bare {reference.text}", "with its arguments", "its own", not is_density or bool(reference.subs)):
+    if not it.prefers(
+        f"bare {reference.text}", "with its arguments", "its own", not is_density or bool(reference.subs)
+    ):
         return None
-    return it.value(calls[0], names)
+    outer, it.expanding = it.expanding, it.expanding | {reference}
+    try:
+        return it.value(calls[0], names)
+    finally:
+        it.expanding = outer
 
 
 _RULES: list[Callable[[Interpreting, Node, Names], Tensor | None]] = [

@@ -22,8 +22,14 @@ def region_of(node: Node) -> Node | None:
     """What a sum, an integral or a maximum is confined to. None for the whole of something."""
     if node.op == "integral":
         bounds = node.args[0].args
-        is_whole = not bounds[1:] or all(r"\infty" in bound.names() for bound in bounds)
-        return None if is_whole and not (len(bounds) == 1 and bounds[0].bare.op in ("rel", "add")) else node.args[0]
+        is_whole = not bounds[1:] or (
+            bounds[0].bare.op == "neg" and all(r"\infty" in bound.names() for bound in bounds)
+        )
+        return (
+            None
+            if is_whole and not (len(bounds) == 1 and bounds[0].bare.op in ("rel", "add"))
+            else node.args[0]
+        )
     sets = [one.args[1] for one in node.args[0].args if one.op == "rel" and one.text in "∈∉⊂"]
     return sets[0] if sets else None
 
@@ -32,7 +38,9 @@ class Survey:
     def __init__(self, rows: tuple[Node, ...], symbols: Symbols) -> None:
         self.rows, self.symbols = rows, symbols
         self.nodes = [node for row in rows for node in row.walk()]
-        self.references = list(dict.fromkeys(filter(None, (as_reference(n, symbols.raised) for n in self.nodes))))
+        self.references = list(
+            dict.fromkeys(filter(None, (as_reference(n, symbols.raised) for n in self.nodes)))
+        )
         self.names = frozenset(node.text for node in self.references)
         self.calls = [node for node in self.references if node.inputs]
         self.shared = rows[0].names() & rows[-1].names() if rows[1:] else frozenset()
@@ -43,6 +51,10 @@ class Survey:
     @cached_property
     def probabilities(self) -> list[Node]:
         return [node for node in self.nodes if node.is_call and node.text in self.symbols.densities]
+
+    @cached_property
+    def has_ones(self) -> bool:
+        return any(node.op == "transpose" and node.args[0].text == "1" for node in self.nodes)
 
     @cached_property
     def has_rival_parameters(self) -> bool:
@@ -80,14 +92,20 @@ class Survey:
         if any(node.op == "prime" or (node.op == "nabla" and not node.args[1:]) for node in self.nodes):
             return None
         slopes = (node for node in self.nodes if node.op in ("derivative", "nabla"))
-        return {name for node in slopes for one in node.args[1:] for name in one.names()} | self.regions.keys()
+        return {
+            name for node in slopes for one in node.args[1:] for name in one.names()
+        } | self.regions.keys()
 
     @cached_property
     def differentials(self) -> list[Node]:
         """What stands after each d that may be a differential."""
         found = [node.inputs[0] for node in self.nodes if node.is_call and node.text == "d" and not node.subs]
         for node in (node for node in self.nodes if node.op == "mul"):
-            found += [b for gap, a, b in zip(node.text, node.args, node.args[1:], strict=False) if a == _D and gap == " "]
+            found += [
+                b
+                for gap, a, b in zip(node.text, node.args, node.args[1:], strict=False)
+                if a == _D and gap == " "
+            ]
         return found if found[1:] and "d" not in self.symbols.counts else []
 
     @cached_property
@@ -112,10 +130,14 @@ class Survey:
                         edges[quantity_of(child)].setdefault(quantity_of(parent), (child, parent))
 
         def reaches(start: Quantity, goal: Quantity, depth: int = 8) -> bool:
-            return depth > 0 and any(one == goal or reaches(one, goal, depth - 1) for one in edges.get(start, ()))
+            return depth > 0 and any(
+                one == goal or reaches(one, goal, depth - 1) for one in edges.get(start, ())
+            )
 
         return {
-            child: [pair for one, pair in direct.items() if not any(reaches(o, one) for o in direct if o != one)]
+            child: [
+                pair for one, pair in direct.items() if not any(reaches(o, one) for o in direct if o != one)
+            ]
             for child, direct in edges.items()
         }
 
@@ -131,7 +153,7 @@ class Survey:
 def variable_name(event: Node) -> str:
     """X, x, x_i and X = 1 all speak of x."""
     variable = variable_of(event) or next((node for node in event.walk() if node.op == "ref"), event)
-    return stem(variable.text).lower()
+    return stem(variable.text).lower() or variable.op
 
 
 survey_of = lru_cache(maxsize=256)(Survey)

@@ -21,7 +21,10 @@ from checker.topics.meanings import REAL, UNSTATED, Domain, Meaning, Table
 
 # Keys of `Names`: every random symbol, and every symbol at all, is taken at the point that they hold.
 RANDOM, EVERY = "@ random", "@ every"
-_FORM_RANKS = {one.domain.form: one.ranks for one in PROPERTIES.values() if one.domain.form}
+UNDEFINED = "@ undefined"  # a key under which names are not written out: they are variables of a probability
+_FORM_RANKS: dict[str, tuple[int, ...]] = {
+    one.domain.form: one.ranks for one in PROPERTIES.values() if one.domain.form
+}
 
 
 def free_index(it: Interpreting, reference: Node) -> Tensor | None:
@@ -105,7 +108,9 @@ def points(it: Interpreting, variable: str, axes: tuple[str, ...]) -> Tensor:
         it.axes.join(mine, theirs)
     name = variable if variable in it.mentioned else variable.title()
     domain = domain_of(it, name, "matrix" if axes[1:] else "column" if axes else "number")
-    return Tensor(own, _cells(it, Table(variable, own, domain, len(axes) == 2), None, variable))
+    table = Table(variable, own, domain, is_matrix=len(axes) == 2)
+    it.axes.add(own[0])
+    return Tensor(own, lambda *indices: Term("cell", table, *indices))
 
 
 def variable_at(it: Interpreting, reference: Node, point: Term) -> Tensor:
@@ -117,7 +122,10 @@ def variable_at(it: Interpreting, reference: Node, point: Term) -> Tensor:
 
 
 def free_symbol(it: Interpreting, reference: Node, names: Names) -> Tensor:
-    name, key = reference.text, key_of(reference)
+    name = reference.text
+    if name in it.scope.flows and reference.inputs == it.scope.flows[name][:1]:
+        reference = reference.with_slots(inputs=())
+    key = key_of(reference)
     if reference.inputs or _parents(it, reference):
         return _unknown(it, reference, names)
     subs = [sub for sub in reference.subs if not is_tag(it, sub, names)]
@@ -131,9 +139,13 @@ def free_symbol(it: Interpreting, reference: Node, names: Names) -> Tensor:
         it.axes.join(*axes)
     if not count and f"@{name}" in names:
         return it.component(variable_at(it, ref(name), it.force(names[f"@{name}"]).term), subs, names)
-    table = Table(shown, (*(f"?{shown}{place}" for place in range(count)), *axes), domain, kind == "matrix")
+    table = Table(
+        shown, (*(f"?{shown}{place}" for place in range(count)), *axes), domain, is_matrix=kind == "matrix"
+    )
     whole = Tensor(table.axes, _cells(it, table, _point(it, name, names, is_whole=False), shown))
-    if len(subs) == len(table.axes) == 2 > count and not it.prefers(f"indices of {name}", "in order", "swapped"):
+    if len(subs) == len(table.axes) == 2 > count and not it.prefers(
+        f"indices of {name}", "in order", "swapped"
+    ):
         subs.reverse()
     if (kind, count, len(subs)) == ("matrix", 0, 1) and not it.prefers(f"{name} by", "rows", "columns"):
         whole = whole.transposed()
@@ -156,10 +168,14 @@ def kind_of(it: Interpreting, key: Key) -> Kind:
     """A use that the text does not have, as a fix may, is like the nearest one that it has."""
     if key in it.typing:
         return it.typing[key]
-    kin = [one for one in it.typing if (one.name, one.is_call) == (key.name, key.is_call)]
+    kin = [one for one in it.symbols.uses.get(key.name, ()) if one.is_call == key.is_call]
     if alike := [one for one in kin if len(one.scripts) == len(key.scripts)]:
         return it.typing[alike[0]]
-    lost = [RANKS[it.typing[one]] - len(key.scripts) + len(one.scripts) for one in kin if one.scripts < key.scripts]
+    lost = [
+        RANKS[it.typing[one]] - len(key.scripts) + len(one.scripts)
+        for one in kin
+        if one.scripts < key.scripts
+    ]
     return "column" if 1 in lost else "number"
 
 
@@ -168,14 +184,16 @@ def _whole(it: Interpreting, key: Key, indices: int) -> tuple[int, Kind]:
     own = kind_of(it, key)
     tags = len(key.scripts) - indices
     for count in range(indices):
-        for other, kind in it.typing.items():
-            is_shorter = (other.name, len(other.scripts), other.is_call) == (key.name, count + tags, False)
+        for other in it.symbols.uses.get(key.name, ()):
+            kind, is_shorter = it.typing[other], (len(other.scripts), other.is_call) == (count + tags, False)
             if is_shorter and RANKS[kind] == RANKS[own] + indices - count:
                 is_entry = it.prefers(f"{key.name} with a subscript", "component", "one of many")
                 return (count, kind) if is_entry else (indices, kind)
     for letters in it.topic.spellings[:1] if own == "number" and indices < 2 else ():
         # A second weight vector is like the first, but λ beside w is a plain number.
-        is_variant = key.name in letters[1:] or (stem(key.name) in letters and (tags or key.name not in letters))
+        is_variant = key.name in letters[1:] or (
+            stem(key.name) in letters and (tags or key.name not in letters)
+        )
         if is_variant and (key.name != r"\lambda" or indices) and len(letters) > 2:
             return (0, "column") if it.prefers(f"shape of {key.name}", "vector", "number") else (indices, own)
     return indices, own
@@ -198,7 +216,11 @@ def domain_of(it: Interpreting, name: str, kind: Kind, indices: int = 0) -> Doma
     """What is being tried, else what the text says, else what is usual for the letter."""
     supposed = it.reading.preset.get(f"property of {name}")
     rank = RANKS[kind] or min(indices, 1)
-    for domain in (supposed and PROPERTIES[supposed].domain, it.scope.domains.get(name), USUAL_DOMAINS.get(stem(name))):
+    for domain in (
+        supposed and PROPERTIES[supposed].domain,
+        it.scope.domains.get(name),
+        USUAL_DOMAINS.get(stem(name)),
+    ):
         is_elementwise = domain and not domain.form and (rank or not domain.sums_over)
         if domain and (is_elementwise or rank in _FORM_RANKS.get(domain.form, ())):
             return domain
@@ -213,7 +235,11 @@ def _parents(it: Interpreting, reference: Node) -> list[Node]:
     for written, parent in it.step.parents.get(quantity, ()):
         tied = dict(zip(written.subs, reference.subs, strict=False))
         is_raised = parent.args[0].text == "^"
-        loose = [sub for sub in parent.subs[is_raised:] if sub.is_letter and sub not in tied and not is_tag(it, sub, {})]
+        loose = [
+            sub
+            for sub in parent.subs[is_raised:]
+            if sub.is_letter and sub not in tied and not is_tag(it, sub, {})
+        ]
         subs = parent.args[0].with_args(*(tied.get(sub, sub) for sub in parent.subs))
         argument = parent.with_args(subs, *parent.args[1:])
         for letter in loose:
@@ -235,6 +261,8 @@ def _unknown(it: Interpreting, reference: Node, names: Names) -> Tensor:
         values.append(it.value(node.args[1] if node.op == "rel" and node.text == "=" else node, names))
     parents, outer = _parents(it, reference), it.expanding
     it.expanding = outer | {quantity_of(reference)}
+    if parents:  # the same ∂ may be a total derivative in one place and a partial one in another
+        it.doubt("dependence_unclear", name=latex(parents[0] if parents[0].op == "ref" else reference))
     try:
         values += [it.value(parent, names) for parent in parents]
     finally:

@@ -5,10 +5,10 @@ from functools import cached_property
 from itertools import islice, product
 
 from checker.deciding.meaning.patterns import fit
-from checker.reading.references import as_reference, USUALLY_RAISED
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.repair.source import Edit, Phrase, Site, Source
 from checker.reading.printing import latex
+from checker.reading.references import USUALLY_RAISED, as_reference
 from checker.reading.tree import Node, bound_names, free_names, ref
 from checker.topics.meanings import Meaning, Topic
 
@@ -82,6 +82,7 @@ class Draft:
         """The letters that sums run up to."""
         sums = [node for node in self._nodes.values() if node.op == "big"]
         letters = [bound.text for node in sums for bound in node.args[1].args if bound.is_letter]
+        letters += sorted(self.other.names() & self.scope.symbols.counts)
         return list(dict.fromkeys(letters or "N" * bool(sums)))
 
     @cached_property
@@ -121,7 +122,10 @@ class Draft:
             )
 
         found = dict.fromkeys(node for tree in self._trees for node in _expressions(tree))
-        donors = [*self.symbols, *(self.spelt(node) for node in found if not as_reference(node, USUALLY_RAISED))]
+        donors = [
+            *self.symbols,
+            *(self.spelt(node) for node in found if not as_reference(node, USUALLY_RAISED)),
+        ]
         return sorted(
             (donor for donor in donors if donor.tree != self.other and not _has_derivative(donor.tree)),
             key=lambda donor: remoteness(donor.tree),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from checker.deciding.elaborating.kinds import is_capital
 from checker.deciding.repair.source import Site
 
 Where = Callable[[Site], bool]
@@ -33,6 +34,23 @@ def is_factor(site: Site) -> bool:
     return is_single and site.under not in ("transpose", "derivative", "nabla")
 
 
+def may_have_log(site: Site) -> bool:
+    return is_factor(site) or (
+        site.under in ("derivative", "nabla") and not is_variable(site) and site.node.op == "ref"
+    )
+
+
+def may_have_sign(site: Site) -> bool:
+    return not is_variable(site)
+
+
+def is_power(site: Site) -> bool:
+    """A lone letter above may be an index, as in g^k."""
+    return has("pow")(site) and not (
+        site.node.args[1].bare.is_letter and site.node.args[1].bare.text in "ijkt"
+    )
+
+
 def is_operand(site: Site) -> bool:
     """Whether a function could be taken of it."""
     return is_product(site) or is_factor(site)
@@ -49,7 +67,8 @@ def is_symbol(site: Site) -> bool:
 
 
 def is_matrix(site: Site) -> bool:
-    return is_symbol(site) and site.node.text[:1].isupper() and not site.node.is_call
+    is_bracket = site.node.op == "group" and site.node.text != "{" and site.under == "mul"
+    return is_bracket or (is_symbol(site) and is_capital(site.node.text) and not site.node.is_call)
 
 
 def is_variable(site: Site) -> bool:
@@ -68,6 +87,14 @@ def is_expectation(site: Site) -> bool:
 
 def is_label(site: Site) -> bool:
     return site.symbol is not None and site.symbol.text in ("y", "t") and not site.symbol.inputs
+
+
+def is_in_argument(site: Site) -> bool:
+    """A term under a function, where a missing factor cannot be solved for."""
+    is_inside = any(
+        outer.node.op == "fn" or _is_exponent(outer) or outer.node.is_call for outer in site.ancestors
+    )
+    return is_inside and is_product(site)
 
 
 def is_in_exponent(site: Site) -> bool:

@@ -24,7 +24,20 @@ from checker.findings import FindingError
 from checker.reading.tree import Node
 from checker.topics.meanings import Table
 
-_ARITHMETIC = {"add", "neg", "mul", "frac", "pow", "fn", "group", "transpose", "big", "abs", "norm"}
+_ARITHMETIC = {
+    "add",
+    "neg",
+    "mul",
+    "frac",
+    "pow",
+    "fn",
+    "group",
+    "transpose",
+    "big",
+    "integral",
+    "abs",
+    "norm",
+}
 _BOUND_WORLDS = 6  # an edit that mends an inequality in one world has often only been lucky
 
 
@@ -47,15 +60,18 @@ class _Sketcher(Interpreter):
 
     def value(self, node: Node, names: Names) -> Tensor:
         is_known = self.is_written(node)
-        is_open = node.op in _ARITHMETIC and not is_known and not self.reference(node)
-        is_indexed = all(isinstance(index, Tensor) and key[0] not in "@∂" for key, index in names.items())
+        is_operator = (node.op in _ARITHMETIC and not self.reference(node)) or (
+            node.is_call and node.text == "E"
+        )
+        is_open = is_operator and not is_known
+        is_indexed = all(isinstance(index, Tensor) and key[0] != "∂" for key, index in names.items())
         if self.is_exact or is_open or not is_indexed:
             return super().value(node, names)
         if node.is_letter and node.text in names:
             return self.force(names[node.text])
         key = (id(node) if is_known else node, *names)
         if key not in self.parts:
-            self.parts[key] = self._read_somehow(node, list(names))
+            self.parts[key] = self._read_somehow(node, names)
         part = self.parts[key]
         if isinstance(part, FindingError):
             raise part.with_traceback(None)
@@ -67,7 +83,7 @@ class _Sketcher(Interpreter):
                 self.runs_along(index, axis)
         return Tensor(part.shape.axes, lambda *at: Term("cell", part.table, *indices, *at), part.shape.is_row)
 
-    def _read_somehow(self, node: Node, letters: list[str]) -> _Part | Tensor | FindingError:
+    def _read_somehow(self, node: Node, letters: Names) -> _Part | Tensor | FindingError:
         """A name that is new to the row may need its second meaning, as x_j does when j counts features."""
         known = len(self.reading.forks)
         part = self._read(node, letters)
@@ -77,8 +93,11 @@ class _Sketcher(Interpreter):
                 return self._read(node, letters)
         return part
 
-    def _read(self, node: Node, letters: list[str]) -> _Part | Tensor | FindingError:
+    def _read(self, node: Node, letters: Names) -> _Part | Tensor | FindingError:
         indices = {letter: fresh_variable() for letter in letters}
+        for letter in letters:
+            if letter[0] == "@" and (axis := self.axis_of.get(self.force(letters[letter]).term.data)):
+                self.axis_of[indices[letter].data] = axis
         self.is_exact = True
         try:
             value = self.value(node, {letter: scalar(index) for letter, index in indices.items()})
@@ -131,6 +150,8 @@ class Probe:
         self._axis_of = {name: axis for name, axis in reading.axis_of.items() if name[0] != "'"}
         self._slots = [Term("var", name) for name, _ in relation.ranges if name in SLOTS]
         self.places = [_Place(world, at, it.tables) for world, at in _places(scope, relation, witness)]
+        if not self.places:
+            raise FindingError("undefined")
 
     @property
     def choices(self) -> dict[str, str]:

@@ -1,12 +1,12 @@
 """Searches for the edit that makes a wrong step right, from the likeliest slips to the rarest."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import chain, combinations, islice
+from functools import cached_property, partial
+from itertools import chain, combinations, islice, product
 
 from flint import arb, ctx
 
@@ -19,10 +19,11 @@ from checker.deciding.repair.probe import Probe
 from checker.deciding.repair.source import Edit, Source, Splice
 from checker.deciding.repair.suspects import suspects
 from checker.deciding.trying.claims import Claim
+from checker.deciding.trying.failures import varies
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import attempt, check
 from checker.deciding.values.compare import Relation
-from checker.deciding.values.evaluate import PRECISION
+from checker.deciding.values.worlds import PRECISION
 from checker.findings import Diagnosis, Finding, FindingError
 from checker.reading.chains import Row
 from checker.reading.printing import relation_latex
@@ -33,6 +34,7 @@ MAX_TRIALS = 24  # edits that get a proper check
 MAX_BORROWED = 300
 MAX_READINGS = 8
 THOROUGH_READINGS = 2  # under the others, only the commonest slips are tried
+_OPERATIONS = 1_000_000
 MAX_TOKENS = 400
 _LONG_ROW = 80  # tokens; a probe counts once more for each such stretch
 _CLOSE = 1e-9
@@ -55,26 +57,70 @@ class _Allowance:
             raise FindingError("too_much_work")
 
 
-def diagnose(
-    row: Row, claim: Claim, outcome: Outcome, before: Row | None = None, kinds: Collection[str] = ()
-) -> Diagnosis:
-    """Where the row before starts its chain, it may be the one edited. With `kinds`, no other slip is sought."""
-    passage, allowance = row.formula.passage, _Allowance(MAX_PROBES, MAX_TRIALS)
+def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None) -> Diagnosis:
+    """Where the row before starts its chain, it may be the one edited."""
+    passage, allowance = (
+        row.formula.passage,
+        _Allowance(MAX_PROBES, MAX_TRIALS),
+    )
     assert outcome.scope is not None
     outcome.scope.budget.refill()
-    outcome.scope.budget.left //= 3
-    shown = _Search(row, before, claim, outcome, outcome.scope, allowance, kinds)
+    outcome.scope.budget.left = _OPERATIONS
+    shown = _Search(row, before, claim, outcome, outcome.scope, allowance)
     blamed = shown.source.start, shown.source.end
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
         for search, found in _rounds(shown) if len(row.tokens) <= MAX_TOKENS else ():
             for kind, edit in found:
-                if (not kinds or kind in kinds) and (fix := search.verified(edit)):
+                if fix := search.verified(edit):
                     span = search.source.row.formula.passage.span(fix.start, fix.end)
                     return Diagnosis(span, Finding(f"slip_{kind}"), fix.text)
     outcome.scope.budget.refill()
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
-        blamed = blamed if kinds else shown.suspect
+        blamed = shown.suspect
     return Diagnosis(passage.span(*blamed))
+
+
+def find_slip(
+    row: Row, claim: Claim, outcome: Outcome, kinds: Sequence[str], strict: Collection[str] = ()
+) -> tuple[Diagnosis, Node] | None:
+    """One edit of these kinds that makes a real step of a failing one, and the row as edited.
+
+    After an edit of a `strict` kind, the sides must differ in more than how they are written.
+    """
+    scope, allowance = outcome.scope, _Allowance(MAX_PROBES, MAX_TRIALS // 3)
+    if scope is None or len(row.tokens) > MAX_TOKENS:
+        return None
+    scope.budget.refill()
+    scope.budget.left //= (
+        2 if claim.stands_alone and not claim.derived else 1
+    )  # a statement is more often a new one than a slip
+    searches = [
+        _Search(row, None, claim, one, scope, allowance)
+        for one in _failures(outcome)[: THOROUGH_READINGS + 2]
+    ]
+    tries = sorted(product(range(len(searches)), enumerate(kinds)), key=lambda one: 6 * one[0] + one[1][0])
+    with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
+        for place, (_, kind) in tries:
+            search = searches[place]
+            for edit in search.edits_of(kind):
+                mended = search.source.edited(edit)
+                is_step = edit.sign or mended.bare != search.draft.other.bare  # y = y is none
+                if is_step and (
+                    fix := search.verified(edit, partial(_is_telling, scope, claim, kind in strict))
+                ):
+                    span = row.formula.passage.span(fix.start, fix.end)
+                    return Diagnosis(span, Finding(f"slip_{kind}"), fix.text), mended
+    return None
+
+
+def _is_telling(scope: Scope, claim: Claim, is_strict: bool, mended: Outcome) -> bool:
+    """Not if the edit only restates an equation of the text, or leaves 0 = 0."""
+    relation, reading = mended.relation, mended.reading
+    assert relation is not None and reading is not None
+    uses_more = any(key.startswith("fact ") or key == "variables" for key in reading.preset)
+    if (is_strict and relation.left is relation.right) or (uses_more and (is_strict or claim.stands_alone)):
+        return False
+    return not (relation.left.tables and relation.right.tables) or varies(scope, relation)
 
 
 def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]:
@@ -88,9 +134,6 @@ def _rounds(shown: "_Search") -> Iterator[tuple["_Search", Iterable[Candidate]]]
         yield search, search.single_edits(stages=1)
     if not is_likeliest:
         yield usual, usual.single_edits()
-    if shown.kinds:
-        yield from ((search, search.single_edits()) for search in others[:THOROUGH_READINGS])
-        return
     yield usual, usual.borrowed()
     thorough = others[:THOROUGH_READINGS] + [replace(usual, edits_left=True)] * usual.may_edit_left
     for search in thorough:
@@ -114,7 +157,10 @@ def _failures(shown: Outcome) -> list[Outcome]:
         return has_failed, outcome.conditional, outcome.carried
 
     alike = [rival for rival in shown.rivals if kind(rival) == kind(shown)] or [shown]
-    first, *others = sorted(alike, key=lambda one: bool(one.reading and shown.reading and one.reading.topic is not shown.reading.topic))
+    first, *others = sorted(
+        alike,
+        key=lambda one: bool(one.reading and shown.reading and one.reading.topic is not shown.reading.topic),
+    )
     distinct = {rival.relation: rival for rival in others if rival.relation not in (None, first.relation)}
     if first.relation is None and not distinct:  # the row cannot be meant under any
         return [first, *others][:MAX_READINGS]
@@ -131,7 +177,6 @@ class _Search:
     outcome: Outcome
     scope: Scope
     allowance: _Allowance
-    kinds: Collection[str]
     edits_left: bool = False
 
     def __post_init__(self) -> None:
@@ -226,8 +271,7 @@ class _Search:
         """The edits that work, stage by stage, and within a stage the likeliest first."""
         for stage in (*COMMON, None, *RARER):
             if stage:
-                wanted = [slip for slip in stage if not self.kinds or slip[0] in self.kinds]
-                working = list(filter(self._mends, candidates(self.draft, wanted)))
+                working = list(filter(self._mends, candidates(self.draft, stage)))
                 kinds = [kind for kind, _ in working]
                 # Of two alike, the later: in p·p for p(1-p), the second p is the slip.
                 yield sorted(working, key=lambda c: (-self._likeness(c[1]), kinds.index(c[0]), -c[1].end))
@@ -260,9 +304,21 @@ class _Search:
         if self.outcome.witness and not self.relation.left.tables and not self.edits_left:
             yield from numbers.worked_out(self.source, self.wanted[0])
 
+    def edits_of(self, kind: str) -> Iterator[Edit]:
+        """Those of one kind that work."""
+        found = candidates(
+            self.draft, [slip for stage in (*COMMON, *RARER) for slip in stage if slip[0] == kind]
+        )
+        if kind == "direction":
+            yield from (edit for other, edit in self._other_signs() if other == kind)
+        elif self.relation is not None:
+            if kind == "constant_missing" and self.outcome.witness:
+                found = chain(numbers.solved(self.draft, self._needed, self.is_bound), found)
+            yield from (edit for _, edit in filter(self._mends, found))
+
     def _likeness(self, edit: Edit) -> int:
         """How much the edited row has in common with the other side. What was copied is seldom the slip."""
-        return (_features(self.source.edited(edit)) & _features(self.draft.other)).total()
+        return (features(self.source.edited(edit)) & features(self.draft.other)).total()
 
     def _tightest(self, stages: int | None) -> Iterator[Candidate]:
         """Many edits make an inequality true by making it slack. The one that was meant leaves least room."""
@@ -333,11 +389,9 @@ class _Search:
             if around and self._mends(("two", edit)) and self.source.edited(edit) != self.draft.other:
                 yield "two", self.source.shown_within(around[-1], edit)
 
-    def verified(self, edit: Edit) -> Splice | None:
+    def verified(self, edit: Edit, accepts: Callable[[Outcome], bool] = lambda _: True) -> Splice | None:
         """The edit as one replacement, if the row that it makes is read and checked as right."""
         tree, fix = self.source.edited(edit), self.source.merged(edit)
-        if (tree == self.draft.other or tree.bare == self.draft.other.bare) and not edit.sign and self.kinds:
-            return None  # that would be no step at all
         self.allowance.spend(trials=1)
         if edit.sign:
             claim = replace(self.claim, sign=edit.sign)
@@ -354,10 +408,10 @@ class _Search:
             return None
         outcome = check(self.scope, claim)
         is_sound = not outcome.carried and (claim.derived or claim.stands_alone or not outcome.conditional)
-        return fix if outcome.kind == "holds" and is_sound else None
+        return fix if outcome.kind == "holds" and is_sound and accepts(outcome) else None
 
 
-def _features(tree: Node) -> Counter[object]:
+def features(tree: Node) -> Counter[object]:
     """Its subtrees, and what each minus stands before."""
     nodes = [node for node in tree.walk() if node.op not in ("list", "group", "num")]
     signs = [

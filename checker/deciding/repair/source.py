@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from checker.reading.references import as_reference, USUALLY_RAISED
 from checker.reading.chains import Row, tokens_of
 from checker.reading.cursor import IsFunction
 from checker.reading.nesting import depths
 from checker.reading.passage import Passage
 from checker.reading.printing import latex
+from checker.reading.references import USUALLY_RAISED, as_reference
 from checker.reading.rows import parse_row
 from checker.reading.tokens import Token
 from checker.reading.tree import Node, number

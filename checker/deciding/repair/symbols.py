@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from checker.reading.references import as_reference, USUALLY_RAISED
 from checker.deciding.repair.draft import Draft, Finder
 from checker.deciding.repair.places import PROBABILITIES
 from checker.deciding.repair.source import Edit, Phrase, Site, phrase
 from checker.reading.printing import latex
+from checker.reading.references import USUALLY_RAISED, as_reference
 from checker.reading.tree import Node, ref
 
 Slots = tuple[tuple[Node, ...], tuple[Node, ...]]  # before and after the bar
@@ -86,7 +86,9 @@ def events(slots: Callable[[Node, Node], Slots]) -> Finder:
     def find(draft: Draft, site: Site) -> Iterator[Edit]:
         node, source = site.node, draft.source
         known = [*node.given, *node.inputs]
-        first, second = [*dict.fromkeys([*known, ref("x"), ref("y")])][:2]
+        calls = (call for call in draft.other.walk() if call.is_call and call.text == node.text)
+        others = [event for call in calls for event in call.inputs + call.given if event.is_letter]
+        first, second = [*dict.fromkeys([*known, *others, ref("x"), ref("y")])][:2]
         head = source.text[site.start : source.site(node.inputs[0]).start]
         tail = source.text[source.site((node.inputs + node.given)[-1]).end : site.end]
         for inputs, given in (slots(first, second), slots(second, first)):

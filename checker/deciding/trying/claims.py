@@ -8,6 +8,7 @@ from checker.deciding.meaning.interpret import Interpreter
 from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.compare import Relation
+from checker.deciding.values.evaluate import work_of
 from checker.deciding.values.tensors import Tensor, entrywise, product, scalar
 from checker.deciding.values.terms import ZERO, Term, mul, sub
 from checker.findings import FindingError
@@ -49,7 +50,9 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     it.rounding = (has_decimals or claim.sign == "≈") and it.choose(
         "decimals", ("exact", "rounded")
     ) == "rounded"
-    it.may_count_bits = not it.scope.fixed and not right_tree.names() and has_decimals or it.announces("log")
+    it.may_count_bits = (not it.scope.fixed and not right_tree.names() and has_decimals) or it.announces(
+        "log"
+    )
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):
         it.touched, it.reading.valued = set(), set()
@@ -59,7 +62,7 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
         )
         valued.append(it.reading.valued)
     it.rounding = False
-    if valued[0] and valued[0] == valued[1]:
+    if valued[1] and (valued[0] == valued[1] or (tables[1] and not tables[0])):
         raise FindingError("values_on_both_sides")  # then the step is general, and must hold in general
     if tables[0] == tables[1]:
         it.reading.doubts = [doubt for doubt in it.reading.doubts if doubt.code != "special_cases"]
@@ -74,7 +77,7 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
         # Only 0 is written for a whole vector, so what was taken for a vector may be a number.
         for name in sorted(set(it.own.values()) - it.scope.domains.keys())[:1]:
             it.doubt("shape_unknown", name=name)
-    it.scope.budget.spend(15 * (sides.left.size + sides.right.size))  # what building the terms took
+    it.scope.budget.spend(8 * (work_of(sides.left) + work_of(sides.right)))  # what building the terms took
     return sides
 
 
@@ -147,13 +150,26 @@ def settled(it: Interpreter, all_sides: Sequence[Sides]) -> list[Relation]:
     for letter, axis in it.topic.sizes.items():
         if letter in plain and letter not in it.axes and axis in it.axes:
             it.axes.join(letter, axis)
-    for letter in sorted(plain & (it.symbols.counts | _USUAL_COUNTS)):
-        if letter not in it.axes:
+    sized = {
+        name
+        for name in it.step.names
+        if name in it.axes and any(one[:2] == "?I" for one in it.axes.add(name))
+    }
+    for letter in sorted(sized | plain & (it.symbols.counts | _USUAL_COUNTS)):
+        if letter not in it.axes or all(name == letter or name[:2] == "?I" for name in it.axes.add(letter)):
             _count_an_axis(it, letter)
-    is_written_out = any(highest > 1 for highest in it.axes.highest.values()) or bool(
-        it.axes.from_zero & it.axes.highest.keys()
+    parts = (part for sides in all_sides for side in (sides.left, sides.right) for part in side.walk())
+    spanned = {
+        part.data.name if part.op == "cell" else part.data for part in parts if part.op in ("last", "cell")
+    }
+    spanned.update(*(sides.slots for sides in all_sides), it.axis_of.values())
+    numbered = {axis for axis in it.axes.highest if not spanned.isdisjoint(it.axes.add(axis))}
+    if numbered & it.axes.with_zero:
+        it.choose("index 0", ("inside", "apart"))
+    is_written_out = any(
+        it.axes.highest[axis] > 1 or axis in it.axes.with_zero | it.axes.from_zero for axis in numbered
     )
-    layout = it.axes.layout(is_written_out and it.choose("length", ("any", "as written")) == "as written")
+    layout = it.axes.layout(is_written_out and not it.prefers("length", "any", "as written"))
     relations = []
     for sides in all_sides:
         ranges = {name: it.axis_of.get(name, "?") for name in sorted(sides.left.free | sides.right.free)}
@@ -166,10 +182,14 @@ def settled(it: Interpreter, all_sides: Sequence[Sides]) -> list[Relation]:
 def _count_an_axis(it: Interpreter, letter: str) -> None:
     """The n of tr I = n, which no sum in the step runs up to."""
     summed = [axis for name, axis in it.axis_of.items() if name.endswith(" in a sum")]
-    others = [min(extent.names) for extent in it.axes.layout(False) if not extent.exactly]
+    others = [
+        min(extent.names)
+        for extent in it.axes.layout(False)
+        if not extent.exactly and letter not in extent.names
+    ]
     is_usual = summed and (letter in "nN" or letter in it.symbols.counts)
     options = [*summed[:1], "nothing", *others] if is_usual else ["nothing", *summed[:1], *others]
-    if letter not in it.step.shared or is_usual:
+    if is_usual or letter in it.axes or not all(letter in row.names() for row in it.step.rows):
         axis = it.choose(f"{letter} counts", list(dict.fromkeys(options))[:4])
         if axis != "nothing":
             it.axes.join(letter, axis)

@@ -1,6 +1,6 @@
 """Judging a step in worlds that meet the equations assumed before it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -31,8 +31,12 @@ class Assumed:
 def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
     """The conditions that this reading takes the claim to rest on, the latest first."""
     contexts = it.scope.contexts
+    if not claim.derived and claim.stands_alone and claim.left[0].op == "ref" and not it.topic.unknowns:
+        return None
     if not claim.derived:  # solving is dear, so a row that does not ask for it gets only what plainly applies
-        contexts = [replace(one, conditions=tuple(filter(partial(_applies, it), one.conditions))) for one in contexts]
+        contexts = [
+            replace(one, conditions=tuple(filter(partial(_applies, it), one.conditions))) for one in contexts
+        ]
         contexts = [one for one in contexts if one.conditions]
     if not contexts or it.choose("conditions", ("unused", "under conditions")) == "unused":
         return None
@@ -58,9 +62,17 @@ def in_force(it: Interpreter, claim: Claim, sides: Sides) -> Assumed | None:
 
 
 def _applies(it: Interpreter, condition: Condition) -> bool:
-    letters = free_names(condition.left) | free_names(condition.right)
-    beneath = (it.scope.beneath(one) for name in it.step.names for one in it.scope.meanings.get(name, [])[-1:])
-    return bool(it.topic.unknowns) or letters <= it.step.names.union(USUAL_INDICES, it.symbols.counts, *beneath)
+    """Whether the step has every symbol that the condition comes down to."""
+
+    def closure(names: Set[str]) -> set[str]:
+        return set(names).union(
+            *(it.scope.beneath(one) for name in names for one in it.scope.meanings.get(name, [])[-1:])
+        )
+
+    letters = closure(free_names(condition.left) | free_names(condition.right)) - it.scope.meanings.keys()
+    return bool(it.topic.unknowns) or letters <= closure(
+        it.step.names
+    ) | USUAL_INDICES | it.symbols.counts | {"e"}
 
 
 def _related(it: Interpreter, conditions: Sequence[Condition], tables: frozenset[Table]) -> list[Sides]:
@@ -131,7 +143,7 @@ def _under(it: Interpreter, relation: Relation, equations: Sequence[Relation]) -
     for attempt, seed in enumerate(range(40) if is_small else _SMALL_WORLDS):
         world = _solved_world(it, equations, tables, seed)
         result = refute(relation, world, SLACK) if world else False
-        if world and result is True and _is_vacuous(relation, world):
+        if world and result is True and is_vacuous(relation, world):
             return Finding("vacuous")
         results += [result] if result else []
         failures += not result and is_defined(equations, _start(it, equations, seed))
@@ -176,9 +188,9 @@ def _solved_world(
     return world
 
 
-def _is_vacuous(relation: Relation, world: World) -> bool:
+def is_vacuous(relation: Relation, world: World, even_zero: bool = False) -> bool:
     """After ∂L/∂w = 0, a gradient of either sign is 0. That shows nothing."""
-    if ZERO in (relation.left, relation.right):
+    if ZERO in (relation.left, relation.right) and not even_zero:
         return False
     return all(
         order(evaluate(relation.left, world, indices), 0, SLACK) == "="

@@ -8,6 +8,7 @@ from checker.deciding.meaning.reading import Reading
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.values.compare import Relation, Witness
 from checker.findings import Diagnosis, Finding
+from checker.reading.tree import Node
 
 
 @dataclass
@@ -21,6 +22,9 @@ class Outcome:
     scope: Scope | None = None  # for a failure: what had been said by then, to try edits against
     rivals: Sequence["Outcome"] = ()  # for a failure: the outcome under each reading
     diagnosis: Diagnosis | None = None  # for a failure: a fix, if one has been looked for already
+    mended: tuple[Node, ...] = ()  # the right side with that fix
+    guesses: Sequence[Finding] = ()  # for a failure: all that was guessed on the way to it
+    is_explained: bool = False
     supposed: Sequence[Finding] = ()  # the properties that it needs
 
     @property
@@ -38,6 +42,15 @@ class Outcome:
     @property
     def carried(self) -> bool:
         return self.reading is not None and "carried" in self.reading.choices.values()
+
+    @property
+    def is_open(self) -> bool:
+        """It may hold for reasons that the text has not given, and so later steps may rest on it."""
+        return self.kind == "unsure" and not self.is_explained
+
+    def explained(self, finding: Finding) -> "Outcome":
+        """Undecided, though it is known when it would hold."""
+        return replace(self.doubted(finding), is_explained=True, rivals=())
 
     def doubted(self, finding: Finding) -> "Outcome":
         return replace(self, kind="unsure", finding=finding)

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
@@ -10,26 +11,40 @@ from itertools import count
 from flint import arb, ctx
 
 from checker.deciding.meaning.interpret import Interpreter
+from checker.deciding.meaning.opaque import HIDDEN
+from checker.deciding.meaning.reading import Reading
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying import conditions
-from checker.deciding.trying.failures import conclusion
 from checker.deciding.trying.claims import DERIVATIVES, Claim, read_claim, settled
+from checker.deciding.trying.failures import conclusion
 from checker.deciding.trying.outcome import Outcome, unsure
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.compare import Relation, Witness, search, search_grid
-from checker.deciding.values.evaluate import PRECISION, evaluate
+from checker.deciding.values.evaluate import evaluate
 from checker.deciding.values.terms import ZERO
+from checker.deciding.values.worlds import PRECISION
 from checker.findings import Finding, FindingError
 from checker.reading.printing import latex
-from checker.topics.meanings import SHORTHAND, Topic
+from checker.topics.general import GENERAL
+from checker.topics.meanings import SHORTHAND, Table, Topic
 
 MAX_READINGS = 250
+_ENOUGH_READINGS = 10  # to go by, if the work runs out
+_FOR_SOLVING = 6  # times the usual work, where a topic says what its conditions are solved for
+_FAR_APART = 3  # with more symbols than this on one side only, a statement is no identity
 MAX_ODDITY = 3  # a reasonable reading departs from the usual one in at most this many ways
 _FATAL = ("too_much_work", "too_deep")
 _MEANINGLESS = ("lengths_differ", "cannot_multiply", "vector_with_matrix", "index_twice", "argument_missing")
 # Readings are tried in order of cost. Any other option costs 1, and each less likely topic 1.5.
-_COSTS = {**dict.fromkeys(SHORTHAND, 2.2), "opaque": 0.6, "used": 0.7, "carried": 4, "under conditions": 5, "multiplier_solved": 8}
-_NOT_ODD = ("under conditions", "carried", "used")  # these only draw on what the text has said
+_COSTS = {
+    **dict.fromkeys(SHORTHAND, 2.2),
+    "written out": 0.3,
+    "used": 0.7,
+    "carried": 4,
+    "under conditions": 5,
+    "multiplier_solved": 8,
+}
+_NOT_ODD = {"under conditions", "carried", "used", "written out"}  # these only draw on what the text has said
 
 
 @dataclass(order=True)
@@ -40,6 +55,7 @@ class _Candidate:
     preset: dict[str, str] = field(compare=False)
     oddity: int = field(compare=False)
     has_sound_parent: bool = field(default=False, compare=False)
+    apart: int = field(default=0, compare=False)  # in its parent
 
 
 @dataclass
@@ -74,6 +90,8 @@ def memory_of(*question: object) -> _Memory:
 
 def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Outcome:
     tried: list[Outcome] = []
+    if claim.derived and scope.topics[0] is not GENERAL and not scope.fixed:
+        scope.budget.left = scope.budget.operations * (_FOR_SOLVING if scope.topics[0].unknowns else 2)
     try:
         with ctx.workprec(PRECISION):
             for outcome in _outcomes(scope, claim, use_conditions, most_odd):
@@ -82,6 +100,10 @@ def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> O
                 tried.append(outcome)
             return conclusion(scope, claim, tried)
     except FindingError as error:
+        if len(tried) >= _ENOUGH_READINGS and not (claim.derived or scope.fixed):
+            scope.budget.refill()
+            with ctx.workprec(PRECISION), suppress(FindingError):
+                return conclusion(scope, claim, tried)
         failure = next((one for one in tried if one.witness), Outcome("unsure"))
         return replace(failure.doubted(error.finding), rivals=tried * bool(failure.witness))
     except RecursionError:
@@ -100,9 +122,12 @@ def check_one(scope: Scope, claim: Claim, topic: Topic, preset: Mapping[str, str
 def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> Iterator[Outcome]:
     """One for each reading, the most usual first. Each choice met along the way opens further readings."""
     serial, seen = count(), dict[object, Outcome]()
-    queue = [_Candidate(1.5 * n, next(serial), topic, {}, min(n, 1)) for n, topic in enumerate(scope.topics)]
+    queue = [
+        _Candidate(1.5 * n, next(serial), topic, {}, _oddity_of(scope, topic))
+        for n, topic in enumerate(scope.topics)
+    ]
     fewest_unknown, usually_unusable = math.inf, dict[Topic, set[str]]()
-    for _ in range(MAX_READINGS):
+    for _ in range(MAX_READINGS if scope.fixed or claim.derived else MAX_READINGS // 3):
         if not queue:
             return
         candidate = heapq.heappop(queue)
@@ -112,24 +137,54 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
         if not unusable <= usually_unusable.setdefault(candidate.topic, unusable):
             continue  # a reading that breaks the writer's own definitions is not the writer's
         yield outcome
-        is_sound = outcome.relation is not None
-        if not candidate.preset:
+        is_sound, apart = outcome.relation is not None, _apart(outcome)
+        if not candidate.preset and candidate.topic is not GENERAL:
             unknown = len(reading.doubted_names("function_unknown"))
             if unknown > fewest_unknown:
                 continue  # a likelier topic knows more of the step's functions
             fewest_unknown = unknown if is_sound else fewest_unknown
+        # An odd option that did nothing to bring the sides together is not combined with another.
+        is_idle = (
+            0 < candidate.apart <= apart
+            and not scope.fixed
+            and not _NOT_ODD.issuperset(candidate.preset.values())
+        )
+        is_idle |= apart > _FAR_APART and claim.stands_alone and not (claim.derived or scope.fixed)
         oddity = candidate.oddity + (candidate.has_sound_parent and not is_sound)
         for key, option in reading.alternatives():
             odder = oddity + (option not in _NOT_ODD)
             if option == "under conditions" and not claim.derived:
                 odder += most_odd - 1  # solving is dear, and this row does not ask for it
-            if odder <= most_odd:
-                cost, preset = candidate.cost + _COSTS.get(option, 1), candidate.preset | {key: option}
-                heapq.heappush(
-                    queue, _Candidate(cost, next(serial), candidate.topic, preset, odder, is_sound)
+            if odder <= most_odd and not (is_idle and option not in _NOT_ODD):
+                cost = candidate.cost + _COSTS.get(option, 1) * (
+                    2 if candidate.topic is not scope.topics[0] else 1
                 )
-    if any(len(candidate.preset) < 2 for candidate in queue):
+                preset = candidate.preset | {key: option}
+                heapq.heappush(
+                    queue, _Candidate(cost, next(serial), candidate.topic, preset, odder, is_sound, apart)
+                )
+    if any(len(one.preset) < 2 and one.topic is scope.topics[0] for one in queue):
         raise FindingError("too_many_readings")
+
+
+def _oddity_of(scope: Scope, topic: Topic) -> int:
+    """A topic that ranks below general mathematics is only a possibility."""
+    place = scope.topics.index(topic)
+    return 2 if GENERAL in scope.topics[:place] else min(place, 1)
+
+
+def strangers(reading: Reading, tables: frozenset[Table]) -> set[str]:
+    """The writer's symbols and unknown functions among some tables."""
+    return {
+        table.name.partition(" ")[0] for table in tables if table in reading.own or table.name[0] == HIDDEN
+    }
+
+
+def _apart(outcome: Outcome) -> int:
+    """How many of those stand on one side only."""
+    if outcome.relation is None or outcome.reading is None or outcome.conditional:
+        return 0
+    return len(strangers(outcome.reading, outcome.relation.left.tables ^ outcome.relation.right.tables))
 
 
 def attempt(
@@ -151,10 +206,14 @@ def attempt(
         relation, *equations = settled(it, [assumed.claim, *assumed.equations] if assumed else [sides])
         key = (relation, *equations)
         if key not in seen:
-            found = (
-                conditions.search(it, relation, equations) if equations else _search(it, relation)
-            )
+            found = conditions.search(it, relation, equations) if equations else _search(it, relation)
             seen[key] = _as_outcome(found)
+        if (
+            seen[key].kind == "holds"
+            and "used" in it.reading.preset.values()
+            and _is_empty(it, claim, relation)
+        ):
+            raise FindingError("vacuous")
         return replace(seen[key], reading=it.reading, relation=relation, conditional=bool(equations))
     except FindingError as error:
         code = error.finding.code
@@ -162,6 +221,13 @@ def attempt(
             raise
         cannot_be_meant = isinstance(error, ShapeError) and (code in _MEANINGLESS or "_equated_with_" in code)
         return Outcome("fails" if cannot_be_meant else "unsure", it.reading, finding=error.finding)
+
+
+def _is_empty(it: Interpreter, claim: Claim, relation: Relation) -> bool:
+    """Whether what the text has stated makes 0 of two sides that both have symbols."""
+    if not all(side[0].names() for side in (claim.left, claim.right)) or relation.sign != "=":
+        return False
+    return conditions.is_vacuous(relation, it.scope.world(relation.layout, 0, "positive"), even_zero=True)
 
 
 def _search(it: Interpreter, relation: Relation) -> Witness | bool:

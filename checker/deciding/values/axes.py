@@ -27,7 +27,8 @@ class Axes:
 
     def __init__(self) -> None:
         self._sets: dict[str, set[str]] = {}
-        self.from_zero: set[str] = set()
+        self.from_zero: set[str] = set()  # a sum over them starts at 0
+        self.with_zero: set[str] = set()  # 0 is written as an index on them
         self.highest: dict[str, int] = {}  # the largest number written as an index on each axis
         self.declared: set[str] = set()
 
@@ -64,5 +65,9 @@ class Axes:
             highest = max(self.highest.get(name, 0) for name in names)
             written = [int(name[1:]) for name in names if name[0] == "="]
             exactly = max(written) if written else highest if tight and highest else None
-            extents.append(Extent(names, int(names.isdisjoint(self.from_zero)), max(highest, 1), exactly))
+            extents.append(
+                Extent(
+                    names, int(names.isdisjoint(self.from_zero | self.with_zero)), max(highest, 1), exactly
+                )
+            )
         return tuple(sorted(extents, key=lambda extent: min(extent.names)))

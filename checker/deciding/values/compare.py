@@ -31,6 +31,7 @@ _VARIED: tuple[Style, ...] = ("plain", "wide", "edge", "narrow", "round", "edge"
 _SIGNED: tuple[Style, ...] = ("plain", "wide", "plain", "plain", "positive", "plain")
 _SMOOTH: tuple[Style, ...] = ("plain", "plain", "positive", "plain", "plain", "plain", "narrow")
 _SPARE_WORLDS = 24
+_HOPELESS = 10  # worlds in none of which a relation has a value
 _STRIDES = (5, 7, 11, 23, 67)  # primes, so that every index still takes each of its values
 
 
@@ -65,6 +66,7 @@ class Relation:
         is_rough = any(
             part.op in _ROUGH
             or (part.op in ("fn", "test") and part.data in _ROUGH)
+            or (part.op == "cell" and bool(part.data.domain.place_on) and part.data.domain.place_on[0] == "?")
             or (part.op == "pow" and part.args[0].op == "pow")
             for part in self._parts
         )
@@ -79,7 +81,11 @@ class Relation:
 
     def assignments(self, world: World) -> Iterator[Indices]:
         every = list(islice(product(*(world.range_of(axis) for _, axis in self.ranges)), 1000))
-        step = 1 if len(every) <= MAX_ASSIGNMENTS else next(n for n in _STRIDES if len(every) <= n * MAX_ASSIGNMENTS)
+        step = (
+            1
+            if len(every) <= MAX_ASSIGNMENTS
+            else next(n for n in _STRIDES if len(every) <= n * MAX_ASSIGNMENTS)
+        )
         for combination in every[::step]:
             indices = {name: value for (name, _), value in zip(self.ranges, combination, strict=True)}
             if self.guard is ONE or evaluate(self.guard, world, indices):
@@ -112,8 +118,8 @@ def order(left: Number, right: Number, slack: float) -> Order | None:
 def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool:
     """A witness against the relation; else True if it holds here, False if this world says nothing."""
     is_usable = False
-    for indices in relation.assignments(world):
-        left, right = evaluate(relation.left, world, indices), evaluate(relation.right, world, indices)
+    for tried, indices in enumerate(relation.assignments(world)):
+        left, right = (evaluate(side, world, indices, tried > 0) for side in (relation.left, relation.right))
         found = order(left, right, slack or (1e-15 if relation.is_approximate else 0))
         if found and found not in _SATISFIED_BY[relation.sign]:
             return Witness(world, indices, left, right)
@@ -139,7 +145,9 @@ def search_grid(relation: Relation, start: World) -> Witness | None:
 def search(relation: Relation, worlds: Iterable[World], wanted: int) -> Witness | bool:
     """As `refute`, over worlds until enough of them were usable."""
     usable = 0
-    for world in worlds:
+    for tried, world in enumerate(worlds):
+        if not usable and tried > _HOPELESS and relation.guard is ONE:
+            break
         result = refute(relation, world)
         if isinstance(result, Witness):
             return result

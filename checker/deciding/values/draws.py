@@ -1,7 +1,6 @@
 """The value of one cell of a table: random, but fixed by the seed and the cell's name on every machine."""
 
 from fractions import Fraction
-from functools import lru_cache
 from hashlib import blake2b
 from math import ceil, floor
 from typing import Literal
@@ -16,7 +15,6 @@ Style = Literal["plain", "round", "wide", "narrow", "edge", "positive"]
 _SCALES = {"wide": Fraction(6), "narrow": Fraction(1, 16)}
 
 
-@lru_cache(maxsize=50_000)
 def drawn(
     seed: int, style: Style, name: str, indices: tuple[int, ...], domain: Domain, places: range
 ) -> Fraction | int:

@@ -8,14 +8,13 @@ from typing import Any
 from flint import arb, arb_mat, ctx
 
 from checker.deciding.values.terms import BINDERS, Term
-from checker.deciding.values.worlds import Number, World
+from checker.deciding.values.worlds import PRECISION, Number, World
 from checker.findings import FindingError
 from checker.topics.meanings import Table
 
 Indices = dict[Any, Number]
 Run = Callable[[World, Indices], Number]
 
-PRECISION = 512
 NAN = arb("nan")
 _USUAL_LENGTH = 3
 _INTEGRATING = "∫"
@@ -37,10 +36,17 @@ _TESTS = {
 }
 
 
-def evaluate(term: Term, world: World, indices: Indices) -> Number:
-    if not term.work:  # counted from the term alone, so that what a world remembers changes no verdict
+def work_of(term: Term) -> int:
+    """Counted from the term alone, so that what a world remembers changes no verdict."""
+    if not term.work:
         term.work = sum(_USUAL_LENGTH ** len(part.free - term.free) for part in term.walk())
-    world.budget.spend(term.work)
+        term.work += sum(100 * part.size for part in term.walk() if part.op == "integral")
+    return term.work
+
+
+def evaluate(term: Term, world: World, indices: Indices, is_again: bool = False) -> Number:
+    """`is_again` if it was just worked out at other indices, when most of it is remembered."""
+    world.budget.spend(work_of(term) // (1 + 3 * is_again))
     return _compiled(term)(world, indices)
 
 
@@ -48,10 +54,10 @@ def _compiled(term: Term) -> Run:
     if term.run is None:
         data = _zero_wins(term) if term.op == "mul" else term.data
         if term.op in ("det", "inverse", "root"):
-            data = data, tuple(term.args[0].free - set(data))
+            data = data, tuple(term.args[0].free - set(term.data))
         run = _COMPILERS[term.op](data, *map(_compiled, term.args))
         is_dear = term.op in BINDERS or (term.op in ("fn", "div", "pow", "add") and term.size > 6)
-        term.run = _remembered(run, term) if is_dear or term.op == "cell" else run
+        term.run = _remembered(run, term) if is_dear else run
     return term.run  # type: ignore[no-any-return]
 
 
@@ -96,9 +102,14 @@ def _whole(value: Number) -> int:
 
 
 def _cell(table: Table, *places: Run) -> Run:
-    return lambda world, indices: world.value(
-        table, tuple([_whole(place(world, indices)) for place in places])
-    )
+    def run(world: World, indices: Indices) -> Number:
+        at = tuple([place(world, indices) for place in places])
+        try:
+            return world.read[table, at]
+        except (KeyError, ValueError):  # a wide ball has no hash
+            return world.value(table, tuple(map(_whole, at)))
+
+    return run
 
 
 def _add(_: None, first: Run, *others: Run) -> Run:
@@ -197,12 +208,13 @@ def _series(entry: Callable[[int], Number], first: int, world: World) -> Number:
 def _root(matrix: arb_mat) -> arb_mat:
     """The principal square root, by the iteration of Denman and Beavers."""
     root, inverse = matrix.mid(), matrix**0
-    for _ in range(14):
-        root, inverse = ((root + inverse.inv(nonstop=True)) / 2).mid(), (
-            (inverse + root.inv(nonstop=True)) / 2
-        ).mid()
-    is_found = all(abs(gap) < 1e-80 for gap in (root * root - matrix).entries())
-    slack = arb(0, 1e-75) if is_found else NAN
+    for _ in range(24):
+        root, inverse = (
+            ((root + inverse.inv(nonstop=True)) / 2).mid(),
+            ((inverse + root.inv(nonstop=True)) / 2).mid(),
+        )
+    error = 2.0 ** (-0.6 * ctx.prec)
+    slack = arb(0, 1e6 * error) if all(abs(gap) < error for gap in (root * root - matrix).entries()) else NAN
     return arb_mat([[entry + slack for entry in row] for row in root.tolist()])
 
 

@@ -1,19 +1,22 @@
 """Moves a world until it meets some equations, by a quasi-Newton method at high precision."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import product
 
 from flint import arb, arb_mat
 
 from checker.deciding.values.compare import Relation
 from checker.deciding.values.evaluate import evaluate
+from checker.deciding.values.terms import ONE
 from checker.deciding.values.worlds import Cell, Number, World
 from checker.topics.meanings import Domain, Table
 
 SLACK = 1e-13  # a solved world refutes only far above its residual
 _RESIDUAL = 1e-26
 _NUDGE = 2.0**-160
-_MAX_STEPS = 60
+_MAX_STEPS = 45
 _MAX_UNKNOWNS = 60
 _FAR = 40  # a coordinate beyond this is running off to infinity, as weights do on separable data
 
@@ -39,6 +42,7 @@ def solved(equations: Sequence[Relation], unknown: Sequence[Table], start: World
         return None
 
     def world_at(point: arb_mat) -> World:
+        start.budget.spend(20 * len(cells))
         return probe.with_moved({cell: _inside(cell[0].domain, point[n, 0]) for n, cell in enumerate(cells)})
 
     def misfit(point: arb_mat) -> arb_mat | None:
@@ -82,6 +86,7 @@ def _runs_off(cells: list[Cell], point: arb_mat) -> bool:
 
 
 def _residuals(equations: Sequence[Relation], world: World) -> arb_mat | None:
+    equations = [replace(equation, guard=ONE) for equation in equations]
     gaps = [
         arb(evaluate(equation.left, world, indices) - evaluate(equation.right, world, indices))
         for equation in equations
@@ -110,6 +115,7 @@ def _length(column: arb_mat) -> Number:
     return (column.transpose() * column)[0, 0].mid()
 
 
+@cache
 def _bounds(domain: Domain) -> list[Number]:
     return [
         None if end is None else arb(end.numerator) / end.denominator for end in (domain.low, domain.high)

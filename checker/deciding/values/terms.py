@@ -28,7 +28,7 @@ from checker.findings import FindingError
 from checker.topics.meanings import Table
 
 BINDERS = frozenset(("sum", "prod", "max", "min", "integral", "det", "inverse", "root"))
-MAX_SIZE = 60_000
+MAX_SIZE = 600_000
 _terms: "dict[tuple[Any, ...], ref[Term]]" = {}  # a WeakValueDictionary would double the cost of a term
 _serial = count()
 _spare: "list[Term]" = []  # variables that are bound by now; with one of these, a sum is often known already

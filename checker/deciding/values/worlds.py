@@ -1,10 +1,12 @@
 """A world: lengths for the axes and exact values for the tables, drawn when first asked for."""
 
+from copy import copy
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from flint import arb
+from flint import arb, ctx
 
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.draws import Style, drawn
@@ -15,8 +17,10 @@ from checker.topics.meanings import UNIT, Domain, Table
 Number = Any  # a Python int where that is exact, else an arb
 Cell = tuple[Table, tuple[int, ...]]
 
+PRECISION = 512
 MAX_LENGTH = 60
 _MOST_REMEMBERED = 5000
+_USUAL_RANGE = range(1, 4)
 _DOMINANT = Domain(form="dominant")
 _ROLE_ORDER = {"#sample": 1, "#feature": 0, "#input": 2, "#label": 1, "#class": 2}
 
@@ -24,13 +28,12 @@ _ROLE_ORDER = {"#sample": 1, "#feature": 0, "#input": 2, "#label": 1, "#class": 
 class Budget:
     """The operations that one step may still use. Unlike a clock, a count is the same on every machine."""
 
-    OPERATIONS = 3_000_000
-
-    def __init__(self) -> None:
+    def __init__(self, operations: int = 3_000_000) -> None:
+        self.operations = operations
         self.refill()
 
     def refill(self) -> None:
-        self.left = self.OPERATIONS
+        self.left = self.operations
         self.paid: frozenset[object] = frozenset()
 
     def spend_once(self, purchase: object, operations: int) -> None:
@@ -78,14 +81,14 @@ class World:
         return not self._has_charged and len(self.memo) < _MOST_REMEMBERED
 
     def with_moved(self, moved: dict[Cell, Number]) -> "World":
-        world = World(self.layout, self.seed, self.style, self.budget)
-        world.moved = moved
+        world = copy(self)
+        world.moved, world.memo, world.solutions = moved, {}, {}
         tables = {table for table, _ in moved}
         world.read = {cell: value for cell, value in self.read.items() if cell[0] not in tables}
         return world
 
     def range_of(self, axis: str) -> range:
-        return self.ranges.get(axis, range(1, 4))
+        return self.ranges.get(axis, _USUAL_RANGE)
 
     def value(self, table: Table, indices: tuple[int, ...]) -> Number:
         cell = (table, indices)
@@ -114,7 +117,9 @@ class World:
     def domain_of(self, table: Table) -> Domain:
         if table.domain.stated or self.style != "positive":
             return table.domain
-        return _DOMINANT if table.is_matrix and len({self.range_of(a) for a in table.axes[-2:]}) == 1 else UNIT
+        return (
+            _DOMINANT if table.is_matrix and len({self.range_of(a) for a in table.axes[-2:]}) == 1 else UNIT
+        )
 
     def raw(self, table: Table, indices: tuple[int, ...]) -> Number:
         """A cell's value before it is given its table's form, or its row is scaled to sum to 1."""
@@ -124,12 +129,21 @@ class World:
         if self.moved and (table, indices) in self.moved:
             return self.moved[table, indices]
         axis = domain.place_on or (table.axes[-1] if table.axes else "")
-        value = drawn(self.seed, self.style, table.name, indices, domain, self.range_of(axis))
-        return exact(value)
+        return _drawn(self.seed, self.style, table.name, indices, domain, self.range_of(axis))
 
     def is_continuous(self, table: Table) -> bool:
         domain = table.domain
-        return not (domain.among or domain.place_on or domain.integer or table.name in self.ranges)
+        return not (
+            domain.among or domain.place_on or domain.integer or domain.form or table.name in self.ranges
+        )
+
+
+@lru_cache(maxsize=100_000)
+def _drawn(
+    seed: int, style: Style, name: str, indices: tuple[int, ...], domain: Domain, places: range
+) -> Number:
+    with ctx.workprec(PRECISION):
+        return exact(drawn(seed, style, name, indices, domain, places))
 
 
 def exact(value: Fraction | int) -> Number:

@@ -90,10 +90,8 @@ def _is_an_expansion(claim: Claim) -> bool:
     return left.is_call and claim.right[0].op == "add" and any(left.text in node.names() for node in slopes)
 
 
-def excuse(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Finding | None:
+def circumstance(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Finding | None:
     """Why a failing step may be meant all the same, if the words beside it give a reason."""
-    if scope.frozen:
-        return None
     after = first_sentence(chain.rows[-1].formula.after.lstrip("$] \n"))
     sentence = last_sentence(lead_in(chain))
     comment = after if re.match(_LOOKS_BACK, after, re.IGNORECASE) else ""

@@ -1,0 +1,160 @@
+"""Whether anything that was guessed, or that the text may have left unsaid, reaches what a step changes."""
+
+import re
+from collections import Counter
+
+from checker.deciding.elaborating.symbols import AVERAGES
+from checker.deciding.judging.circumstances import lead_in
+from checker.deciding.judging.supposing import under_properties
+from checker.deciding.meaning.opaque import HIDDEN
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.meaning.survey import USUAL_INDICES
+from checker.deciding.trying.claims import DERIVATIVES, SLOTS, Claim
+from checker.deciding.trying.failures import varies
+from checker.deciding.trying.outcome import Outcome
+from checker.deciding.trying.trial import check
+from checker.findings import Finding
+from checker.reading.chains import Chain
+from checker.reading.cues import is_prose
+from checker.reading.printing import latex
+from checker.reading.tree import Node, ref
+
+_FEW_LETTERS = 20
+
+
+def changed(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
+    """The smallest parts in which two rows differ, whatever the order of their terms."""
+    left, right = left.bare, right.bare
+    if left == right:
+        return [], []
+    if (left.op, left.text) != (right.op, right.text) or left.op == "ref":
+        return [left], [right]
+    if left.op in ("add", "mul"):
+        old, new = Counter(left.args), Counter(right.args)
+        lost, gained = list((old - new).elements()), list((new - old).elements())
+    elif len(left.args) == len(right.args):
+        pairs = [(one, other) for one, other in zip(left.args, right.args, strict=True) if one != other]
+        lost, gained = [one for one, _ in pairs], [other for _, other in pairs]
+    else:
+        return [left], [right]
+    if len(lost) == len(gained) == 1 and lost[0].op != "list":
+        return changed(lost[0], gained[0])
+    return (lost, gained) if lost and gained and lost[0].op != "list" else ([left], [right])
+
+
+def _changed_names(claim: Claim) -> set[str]:
+    return {name for side in changed(claim.left[0], claim.right[0]) for part in side for name in part.names()}
+
+
+def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> Finding | None:
+    """Besides those that the reading itself noticed."""
+    relation, reading, names = failure.relation, failure.reading, _changed_names(claim)
+    tokens = [token for row in chain.rows for token in row.tokens]
+    assert reading is not None
+    if guessed := [token.text for token in tokens if token.is_guess and token.text in names]:
+        return Finding("meaning_guessed", {"name": guessed[0]})
+    if any(token.is_sign("*") for token in tokens) and (not relation or len(relation.ranges) > 1):
+        return Finding("no_value", {"part": "*"})  # between matrices it may be a convolution
+    if failure.code == "lengths_differ" and _holds_at_other_sizes(scope, claim):
+        return Finding("sizes_conflict")
+    if "an average" in reading.choices.values() or not names.isdisjoint(AVERAGES[1:]):
+        return Finding("randomness_unknown")
+    if failure.conditional and (entries := _entries_passed_over(scope, claim)):
+        return Finding("symbol_new", {"name": entries[0]})
+    if relation is None or failure.conditional:
+        return None
+    if relation.left.tables - relation.right.tables and (
+        picked := sorted(
+            relation.right.free - relation.left.free - names.intersection(claim.left[0].names()) - set(SLOTS)
+        )
+    ):
+        return Finding("symbol_unknown", {"name": picked[0]})  # a new index may say what a lost symbol did
+    has_decimals = any(node.op == "num" and "." in node.text for node in claim.right[0].walk())
+    is_number = not relation.right.tables and claim.left[0].op not in DERIVATIVES
+    is_filled_in = (
+        not relation.left.tables <= relation.right.tables or reading.choices.get("values") == "used"
+    )
+    if relation.sign == "=" and is_filled_in and (has_decimals or is_number) and varies(scope, relation):
+        return Finding("holds_in_some")  # numbers put in for symbols may come from a table or the prose
+    return None
+
+
+def _holds_at_other_sizes(scope: Scope, claim: Claim) -> bool:
+    sizeless = scope.copy()
+    sizeless.forget_sizes({name for name, _ in scope.shapes})
+    sizeless.budget.refill()
+    outcome = check(sizeless, claim, use_conditions=False, oddity=2)
+    return outcome.kind != "fails" or bool(outcome.witness and under_properties(sizeless, claim, outcome))
+
+
+def _entries_passed_over(scope: Scope, claim: Claim) -> list[str]:
+    """Writers state the equation for p_3, and take those for p_4 and p_5 as read."""
+    conditions = scope.contexts[0].conditions
+    stated = _entries(*(side for one in conditions for side in (one.left, one.right)))
+    new = _entries(claim.left[0], claim.right[0]) - stated
+    numbered = [name for name, numbers in stated if numbers]
+    return sorted(latex(ref(name, numbers)) for name, numbers in new if numbers and numbered.count(name) > 2)
+
+
+def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool:
+    """Whether a step speaks only of symbols whose nature is known, and that the text ties in no other way."""
+    relation, reading, names = failure.relation, failure.reading, _changed_names(claim)
+    assert reading is not None
+    if relation is not None and not relation.tables:
+        return True
+    if claim.sign != "=" and reading.doubted_names("function_unknown"):
+        return False
+    if claim.stands_alone and not _is_self_contained(scope, claim, failure):
+        return False
+    is_name = claim.left[0].op == "ref" and all(one.op == "ref" for one in claim.left[0].inputs)
+    if claim.stands_alone and is_name and failure.witness and not failure.conditional:
+        is_rewritten = chain.cue == "consequence" or not scope.definitions(claim.left[0])
+        tables = relation.left.tables if relation and relation.left.tables == relation.right.tables else None
+        if not tables or not (is_rewritten or len(tables) > 2):
+            return False  # the name may be getting a new meaning
+    own = {table.name for table in reading.own if not relation or table in relation.tables} & names
+    symbols = scope.symbols
+    shaped = {key for key, kind in symbols.typings[0].items() if kind != "number" and key.name in own}
+    is_balanced = relation is not None and relation.left.tables == relation.right.tables
+    if not all(key.name in symbols.certain or (is_balanced and key in symbols.shown) for key in shaped):
+        return False
+    if shaped and _sums(claim.right[0]) < _sums(claim.left[0]):
+        return False  # the vectors may be orthogonal, so that one term is left
+    if failure.conditional:  # words between an equation and its consequence may bring in more
+        words = re.findall(r"\w", re.sub(r"\$[^$]*\$", "", lead_in(chain) * is_prose(chain.formula.before)))
+        return claim.sign == "=" and (bool(reading.topic.unknowns) or len(words) < _FEW_LETTERS)
+    present = _entries(claim.left[0], claim.right[0])
+    stated = [
+        *((fact.left, fact.right) for fact in scope.facts if not fact.carried),
+        *((one.left, one.right) for context in scope.contexts for one in context.conditions),
+    ]
+    counting = symbols.indices | symbols.counts | USUAL_INDICES
+    ties = [{entry for entry in _entries(*sides) if entry[0] not in counting} for sides in stated]
+    ties += [_entries(guard) & present for guard in scope.guards if not _entries(guard) <= present]
+    return not any(tie <= present and any(name in own - counting for name, _ in tie) for tie in ties)
+
+
+def _is_self_contained(scope: Scope, claim: Claim, failure: Outcome) -> bool:
+    """A statement about unknown functions, probabilities or a few numbers is as likely an assumption."""
+    relation, reading = failure.relation, failure.reading
+    if claim.left[0].op == "group" or reading is None:
+        return False
+    if relation is None or failure.conditional:
+        return True
+    own = [table for table in relation.tables if table in reading.own]
+    if any(table.name[0] == HIDDEN or table.domain.place_on[:1] == "?" for table in relation.tables):
+        return False
+    shaped = {key.name for key, kind in scope.symbols.typings[0].items() if kind != "number"}
+    return (
+        len(own) < 2 if claim.sign != "=" else shaped & {table.name for table in own} <= scope.symbols.certain
+    )
+
+
+def _sums(tree: Node) -> int:
+    return sum(node.op == "big" for node in tree.walk())
+
+
+def _entries(*trees: Node) -> set[tuple[str, tuple[Node, ...]]]:
+    """Each symbol with the numbers among its subscripts, since x_0 and x_1 are two."""
+    refs = (node for tree in trees for node in tree.walk() if node.op == "ref")
+    return {(node.text, tuple(sub for sub in node.subs if sub.op == "num")) for node in refs}

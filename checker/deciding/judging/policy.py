@@ -1,0 +1,61 @@
+"""When a step that fails is called wrong. docs/verdicts.md gives the reasons."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from checker.deciding.judging import evidence
+from checker.deciding.judging.circumstances import circumstance
+from checker.deciding.judging.evidence import Place
+from checker.deciding.judging.guesses import guess_about, is_plain
+from checker.deciding.judging.supposing import under_properties
+from checker.deciding.meaning.scope import Scope
+from checker.deciding.trying.claims import Claim
+from checker.deciding.trying.outcome import Outcome
+from checker.findings import Finding
+
+Policy = Callable[[Scope, Claim, Outcome, Place], Outcome]
+
+# With one of these, the counterexample may be none.
+_FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution")
+
+
+def in_an_exercise(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
+    """The statement says all that may be assumed, so a counterexample that no guess reaches is enough."""
+    return under_properties(scope, claim, outcome) or outcome if outcome.kind == "fails" else outcome
+
+
+def _accused(failure: Outcome) -> Outcome:
+    return replace(failure, kind="fails", finding=None if failure.witness else _cause(failure))
+
+
+def _cause(failure: Outcome) -> Finding | None:
+    """Why a row has no meaning, which a doubt may have taken the place of."""
+    return next(one.finding for one in failure.rivals if one.reading is failure.reading)
+
+
+def in_notes(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
+    """A writer assumes much without saying so. Unless the step is plain, a counterexample is not enough."""
+    if outcome.rivals:
+        outcome = under_properties(scope, claim, outcome) or outcome
+    if not outcome.rivals:
+        return outcome
+    guesses = [*filter(None, [outcome.finding if outcome.kind == "unsure" else None]), *outcome.guesses]
+    guesses += filter(None, [guess_about(scope, claim, outcome, place.chain)])
+    codes, accused = {guess.code for guess in guesses}, _accused(outcome)
+    undecided = outcome.doubted(guesses[0] if guesses else Finding("may_rest_on_more"))
+    if why := circumstance(scope, place.chain, claim, outcome):
+        is_vague = why.code == "remainder_left_out"  # many gaps vanish in some limit
+        return (is_vague and evidence.small_repair(claim, accused, place, {why.code})) or outcome.explained(
+            why
+        )
+    if not codes.isdisjoint(_FATAL_GUESSES):
+        return undecided
+    if not guesses and is_plain(scope, claim, outcome, place.chain):
+        return accused
+    return (
+        evidence.small_repair(claim, accused, place, codes)
+        or evidence.repair_of_definition(scope, claim, accused, place)
+        or evidence.neighbours_agree(scope, claim, accused, place, codes)
+        or evidence.unlike_both_neighbours(scope, claim, accused, place)
+        or undecided
+    )
