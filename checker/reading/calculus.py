@@ -104,11 +104,11 @@ class CalculusParser(OperandParser):
         below = self.place
         variables = self._differentials((letter, "∂", "d"), is_enclosed=True)
         is_repeated = not order and len(variables) == 2 and variables[0] is variables[1]
-        if is_repeated and not self.has_habit("order_below"):  # ∂ℓ/∂σ² is by the variance
+        is_squared = function is not None and function.op == "pow" and function.args[1].bare.text == "2"
+        if is_repeated and not is_squared and not self.has_habit("order_below"):  # ∂ℓ/∂σ² is by the variance
             variables = [self.node(below + 1, "pow", "", variables[0], Node("num", "2"))]
         self.close()
-        is_order_misplaced = not order and len(variables) == 2 and function and function.op == "pow"
-        if function and is_order_misplaced and function.args[1].bare.text == "2":  # ∂L²/∂w∂w
+        if function and is_squared and not order and len(variables) == 2:  # ∂L²/∂w∂w
             function = function.args[0]
         return function, variables
 

@@ -146,7 +146,13 @@ class Parser(CalculusParser):
             argument = self.postfixed(first, argument)
         if self.here in "([" and self.has_habit("wide_functions"):
             argument = product([argument, self.factor()], " ")
-        return argument
+        return self._with_exponential(argument)
+
+    def _with_exponential(self, argument: Node) -> Node:
+        """The logarithm of a density is often typed with no bracket: log c exp(…)."""
+        is_next = self.here == "f" and self.token.text == "exp"
+        is_inside = is_next and self.has_habit("wide_functions")
+        return product([argument, self.factor()], " ") if is_inside else argument
 
     def _loose_argument(self, name: str) -> Node:
         first, is_braced = self.place, self.here == "{"
@@ -169,7 +175,7 @@ class Parser(CalculusParser):
             self.take()
             denominator = self.factor()
             return self.node(first, "frac", "/", argument, denominator)
-        return argument
+        return self._with_exponential(argument) if name == "log" else argument
 
     def _root(self, first: int) -> Node:
         if self.here == "[":

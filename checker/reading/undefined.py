@@ -30,6 +30,7 @@ _FONTS = [
     (re.compile(r"\\(?:bb|mbb)"), r"\mathbb"),
     (re.compile(r"\\(?:[bvmBV]|[bvm][a-z]|mtx|\w*(?:vec|mat|bold|bf|tens)\w*)"), r"\mathbf"),
 ]
+_BRACKETS = re.compile(r"\\[a-z]*(?:br|bracks?|brackets?|braces?|parens?)", re.IGNORECASE)
 _PARTIALS = (r"\p", r"\pa", r"\pp", r"\del", r"\ptl")
 _LOOK_AHEAD = 60  # pieces
 
@@ -73,6 +74,8 @@ def guessed(piece: Piece, pending: list[Piece]) -> list[Token]:
     if raw == r"\d":
         return [Token("name", "d", start, end)]
     bracket_arguments(pending)
+    if argument and _BRACKETS.fullmatch(raw):
+        return []
     return [Token("name", word_name(raw) if raw[2:] else raw[1], start, end, is_guess=True)]
 
 

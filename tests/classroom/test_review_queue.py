@@ -33,7 +33,7 @@ def reviewed(part_id, text):
 
 
 UNDECIDED = r"$\log\frac{P(Y=1|x)}{P(Y=0|x)} = \mathrm{logit}(q)$"
-UNREAD = r"$P(Y=0|x) = \frac{1}{1+\foo{w^T x}}$"
+UNREAD = r"$P(Y=0|x) = \frac{1}{1+\oint\mathrm{foo}(w^T x)}$"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ UNREAD = r"$P(Y=0|x) = \frac{1}{1+\foo{w^T x}}$"
         ),
         ("1b", UNDECIDED, UNDECIDED.replace("(q)", "(1 - q)"), False),
         ("1a", "Let $q = r$. $P(Y=0|x) = q$", "Let $q = 1 - r$. $P(Y=0|x) = q$", False),
-        ("1a", UNREAD, r"\[ P(Y=0\mid x)=\dfrac 1{1 + \foo{w^{\top} x}} \]", True),
+        ("1a", UNREAD, r"\[ P(Y=0\mid x)=\dfrac 1{1 + \oint \mathrm{foo}(w^{\top} x)} \]", True),
         ("1a", UNREAD, UNREAD.replace("foo", "baz"), False),
         ("1a", UNREAD, UNREAD.replace("w^T x", "-w^T x"), False),
         ("1a", f"{UNREAD}, where foo grows", f"{UNREAD}, where foo falls", False),

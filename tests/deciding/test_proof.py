@@ -20,7 +20,7 @@ REAL = r"Let $a\in\mathbb R$, $b\in\mathbb R$."
 
 
 def relation_of(text):
-    *_, (_, links) = judge_chains(Scope([]), read_chains([Passage(text)]), infer_topics=True)
+    *_, (_, links) = judge_chains(Scope([]), read_chains([Passage(text)]))
     return getattr(links[-1].result, "relation", None)
 
 

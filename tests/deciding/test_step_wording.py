@@ -50,4 +50,5 @@ def test_every_placeholder_is_given_a_value():
         return set(PLACEHOLDER.findall(re.sub(r"(\\[a-z]+|[_^}])\{\w+\}", "", sentence)))
 
     sentences = catalogue("en")
-    assert [code for code, names in FINDINGS if placeholders(sentences.get(code, "")) - names] == []
+    added = {"file", "key"}  # by whoever reads an exercise's file
+    assert [code for code, names in FINDINGS if placeholders(sentences.get(code, "")) - names - added] == []

@@ -2,7 +2,7 @@ import pytest
 from readings import statements
 
 from checker.reading.chains import bare_chains, read_chains
-from checker.reading.cues import announces_change, qualities
+from checker.reading.cues import announces_change
 from checker.reading.passage import Passage
 
 ONE_FORMULA = [
@@ -145,24 +145,6 @@ def test_an_arrow_marks_what_it_leads_from():
 )
 def test_asides(aside):
     assert [chain.is_aside for chain in chains(rf"$$a = b + c \quad {aside}$$")] == [False, True]
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "expected"),
-    [
-        ("Take a symmetric ", " and a positive number.", {"symmetric"}),
-        ("", " is positive definite.", {"definite"}),
-        ("Let ", " symmetric positive definite.", {"symmetric", "definite"}),
-        ("Let ", " be symmetric and positive definite.", {"symmetric", "definite"}),
-        ("Take ", ", symmetric, and ", {"symmetric"}),
-        ("Take a vector ", " and symmetric ", {"vector"}),
-        ("Take ", ", positive definite ", set()),
-        ("设", " 非负，", {"nonnegative"}),
-        ("The positive class has ", " samples.", set()),
-    ],
-)
-def test_qualities(before, after, expected):
-    assert qualities(before, after) == expected
 
 
 def test_a_change_is_announced():

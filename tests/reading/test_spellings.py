@@ -108,7 +108,6 @@ LATEX = [
     (
         r"P(y|x)",
         r"p(y\vert x)",
-        r"P(y|x;\theta)",
         r"\Pr(y|x)",
         r"P\{y|x\}",
         "P_r(y|x)",

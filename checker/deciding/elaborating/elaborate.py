@@ -105,7 +105,8 @@ def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> 
     evidence.add(_COUNT, {Key(name): "number" for name in counts})
     evidence.add_shaped(_BOLD, in_bold)
     evidence.add_shaped(_HINT, hinted)
-    evidence.add(_EARLIER, {key: kind for key, kind in earlier.typings[0].items() if kind != "number"})
+    inherited = {key: kind for key, kind in earlier.typings[0].items() if "random" not in said.get(key, ())}
+    evidence.add(_EARLIER, {key: kind for key, kind in inherited.items() if kind != "number"})
     evidence.add_kin()
     typing = best_typing(groups, evidence.prior, evidence.likeliest(hinted))
 

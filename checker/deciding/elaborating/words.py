@@ -50,6 +50,7 @@ def _trail(formula: Formula) -> str:
     """Sizes are passed over, as in "is an $n \\times p$ matrix"."""
     after = re.sub(r"^(?:\$+|\\\))", "", formula.passage.text[formula.end : formula.end + 200])
     clause = re.split(_CLAUSE_END, first_sentence(_SIZE.sub("", after)).lower())[0][:80]
-    if not _DESCRIBES_LAST.match(clause):
+    leads_to_next = clause.startswith(",") and "$" in clause
+    if leads_to_next or not _DESCRIBES_LAST.match(clause):
         return ""
     return re.split(_OF_ANOTHER, clause)[0].rstrip("的 ").split("的")[-1].partition("$")[0]

@@ -5,7 +5,7 @@ from collections import Counter
 
 from checker.deciding.elaborating.symbols import AVERAGES
 from checker.deciding.judging.circumstances import lead_in
-from checker.deciding.judging.supposing import under_properties
+from checker.deciding.judging.supposing import is_distribution, under_properties
 from checker.deciding.meaning.opaque import HIDDEN
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.meaning.survey import USUAL_INDICES
@@ -17,7 +17,7 @@ from checker.findings import Finding
 from checker.reading.chains import Chain
 from checker.reading.cues import is_prose
 from checker.reading.printing import latex
-from checker.reading.tree import Node, ref
+from checker.reading.tree import Node, free_names, ref
 
 _FEW_LETTERS = 20
 
@@ -51,6 +51,8 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
     relation, reading, names = failure.relation, failure.reading, _changed_names(claim)
     tokens = [token for row in chain.rows for token in row.tokens]
     assert reading is not None
+    if claim.stands_alone and claim.left[0].op not in DERIVATIVES and (old := _reused(scope, claim, failure)):
+        return Finding("may_be_reused", {"name": old[0]})
     if guessed := [token.text for token in tokens if token.is_guess and token.text in names]:
         return Finding("meaning_guessed", {"name": guessed[0]})
     if any(token.is_sign("*") for token in tokens) and (not relation or len(relation.ranges) > 1):
@@ -63,7 +65,8 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
         return Finding("symbol_new", {"name": entries[0]})
     if relation is None or failure.conditional:
         return None
-    if relation.left.tables - relation.right.tables and (
+    lost = {table.name for table in relation.left.tables - relation.right.tables} - scope.symbols.counts
+    if lost and (
         picked := sorted(
             relation.right.free - relation.left.free - names.intersection(claim.left[0].names()) - set(SLOTS)
         )
@@ -77,6 +80,13 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
     if relation.sign == "=" and is_filled_in and (has_decimals or is_number) and varies(scope, relation):
         return Finding("holds_in_some")  # numbers put in for symbols may come from a table or the prose
     return None
+
+
+def _reused(scope: Scope, claim: Claim, failure: Outcome) -> list[str]:
+    """The letters that a statement has only from a definition under an earlier heading."""
+    assert failure.reading is not None
+    letters = (one for side in (claim.left, claim.right) for one in side[0].walk() if one.is_letter)
+    return [one.text for one in letters if failure.reading.choices.get(f"earlier {one.text}") == "kept"]
 
 
 def _holds_at_other_sizes(scope: Scope, claim: Claim) -> bool:
@@ -100,14 +110,18 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
     """Whether a step speaks only of symbols whose nature is known, and that the text ties in no other way."""
     relation, reading, names = failure.relation, failure.reading, _changed_names(claim)
     assert reading is not None
+    if _is_schematic(scope, claim, failure):
+        return False
     if relation is not None and not relation.tables:
         return True
     if claim.sign != "=" and reading.doubted_names("function_unknown"):
         return False
     if claim.stands_alone and not _is_self_contained(scope, claim, failure):
         return False
-    is_name = claim.left[0].op == "ref" and all(one.op == "ref" for one in claim.left[0].inputs)
-    if claim.stands_alone and is_name and failure.witness and not failure.conditional:
+    head = claim.left[0]
+    is_name = head.op == "ref" and all(one.op == "ref" for one in head.inputs)
+    is_of_topic = is_name and head.subs and head.inputs and head.text in reading.topic.letters
+    if claim.stands_alone and is_name and not is_of_topic and failure.witness and not failure.conditional:
         is_rewritten = chain.cue == "consequence" or not scope.definitions(claim.left[0])
         tables = relation.left.tables if relation and relation.left.tables == relation.right.tables else None
         if not tables or not (is_rewritten or len(tables) > 2):
@@ -120,6 +134,8 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
         return False
     if shaped and _sums(claim.right[0]) < _sums(claim.left[0]):
         return False  # the vectors may be orthogonal, so that one term is left
+    if _trades_symbols(scope, claim, failure):
+        return False
     if failure.conditional:  # words between an equation and its consequence may bring in more
         words = re.findall(r"\w", re.sub(r"\$[^$]*\$", "", lead_in(chain) * is_prose(chain.formula.before)))
         return claim.sign == "=" and (bool(reading.topic.unknowns) or len(words) < _FEW_LETTERS)
@@ -134,16 +150,54 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
     return not any(tie <= present and any(name in own - counting for name, _ in tie) for tie in ties)
 
 
+def _is_schematic(scope: Scope, claim: Claim, failure: Outcome) -> bool:
+    """Tables and dots say more than they show, and a model's probabilities obey more than the rules."""
+    parts = [node for side in changed(claim.left[0], claim.right[0]) for part in side for node in part.walk()]
+    has_numbers_only = not any(node.op == "ref" for node in parts) and claim.left[0].op != "num"
+    if any(node.op == "dots" or (node.op == "matrix" and not has_numbers_only) for node in parts):
+        return True
+    is_modelled = failure.relation is not None and any(map(is_distribution, failure.relation.tables))
+    calls = {node.text for node in parts if node.is_call}
+    is_averaged = "E" in calls and failure.reading is not None and "E" not in failure.reading.topic.letters
+    return is_averaged or (is_modelled and not calls.isdisjoint(scope.symbols.densities))
+
+
+def _trades_symbols(scope: Scope, claim: Claim, failure: Outcome) -> bool:
+    """A row that drops one of the writer's symbols and brings in another says how the two are tied."""
+    assert failure.reading is not None
+    if claim.stands_alone and (claim.left[0].op in ("ref", *DERIVATIVES) or failure.conditional):
+        return False
+    known = {
+        name for name, meanings in scope.meanings.items() if any(m.section == scope.section for m in meanings)
+    }
+    old, new = (
+        {(name.lower(), numbers) for name, numbers in _entries(side[0]) if name in _values(side[0]) - known}
+        for side in (claim.left, claim.right)
+    )
+    gained = {name for name, _ in new - old} - failure.reading.topic.letters
+    return bool(gained) and bool(old - new or failure.conditional)
+
+
+def _values(tree: Node) -> set[str]:
+    """Its free symbols, but for functions and the upper bounds of sums."""
+    bounds = (name for node in tree.walk() if node.op == "big" for name in node.args[1].names())
+    return set(free_names(tree)) - USUAL_INDICES - {*bounds, *(n.text for n in tree.walk() if n.is_call)}
+
+
 def _is_self_contained(scope: Scope, claim: Claim, failure: Outcome) -> bool:
     """A statement about unknown functions, probabilities or a few numbers is as likely an assumption."""
     relation, reading = failure.relation, failure.reading
-    if claim.left[0].op == "group" or reading is None:
+    if reading is None or (
+        claim.left[0].op == "group" and not _values(claim.left[0]) <= scope.domains.keys()
+    ):
         return False
     if relation is None or failure.conditional:
         return True
     own = [table for table in relation.tables if table in reading.own]
     if any(table.name[0] == HIDDEN or table.domain.place_on[:1] == "?" for table in relation.tables):
         return False
+    if claim.left[0].op in DERIVATIVES and claim.sign == "=":
+        return True
     shaped = {key.name for key, kind in scope.symbols.typings[0].items() if kind != "number"}
     return (
         len(own) < 2 if claim.sign != "=" else shaped & {table.name for table in own} <= scope.symbols.certain
@@ -151,7 +205,7 @@ def _is_self_contained(scope: Scope, claim: Claim, failure: Outcome) -> bool:
 
 
 def _sums(tree: Node) -> int:
-    return sum(node.op == "big" for node in tree.walk())
+    return sum(node.op in ("big", "norm") for node in tree.walk())
 
 
 def _entries(*trees: Node) -> set[tuple[str, tuple[Node, ...]]]:

@@ -56,6 +56,14 @@ def composed(first: str, second: str) -> str | None:
     return min(others) if others in _DIRECTIONS else None
 
 
+def _is_as_usual(link: Link) -> bool:
+    """Whether a link was decided, and needed no other reading to hold."""
+    result = link.result
+    if not isinstance(result, Outcome) or result.kind == "unsure":
+        return False
+    return result.kind == "fails" or not (result.reading and result.reading.preset.keys() & {"left", "right"})
+
+
 def read_row(scope: Scope, row: Row) -> Trees | UnreadError:
     try:
         return parse_row(row.tokens, scope.is_function)
@@ -360,7 +368,5 @@ class _ChainJudge:
             return
         if is_opaque(self.scope, second) and not is_opaque(self.scope, last.usual):
             self.scope.define(name, (*last.trees, second))
-        elif not self.scope.fixed and any(
-            not isinstance(one.result, Outcome) or one.result.kind == "unsure" for one in self.links[1:]
-        ):
+        elif not self.scope.fixed and not all(map(_is_as_usual, self.links[1:])):
             self.scope.define(name, (second, *last.trees))

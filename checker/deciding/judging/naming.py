@@ -305,8 +305,11 @@ def _has_no_value(scope: Scope, tree: Node) -> bool:
 
 
 def _is_an_error_function(scope: Scope, name: Node, right: Node) -> bool:
-    """E(w) = … has w on its right. E[X] = … has X there only inside another average."""
-    outside = Survey((right,), scope.symbols).outside_averages
+    """E(w) = … has w on its right. E[X] = … has X there only inside a probability or another average."""
+    survey = Survey((right,), scope.symbols)
+    outside = survey.outside_averages
+    if right in name.inputs or any(name.inputs[0].names() <= one.names() for one in survey.probabilities):
+        return False
     beneath = (
         scope.beneath(meaning) for letter in outside for meaning in scope.meanings.get(letter, [])[-1:]
     )

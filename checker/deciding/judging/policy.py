@@ -16,7 +16,7 @@ from checker.findings import Finding
 Policy = Callable[[Scope, Claim, Outcome, Place], Outcome]
 
 # With one of these, the counterexample may be none.
-_FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution")
+_FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution", "may_be_reused")
 
 
 def in_an_exercise(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:

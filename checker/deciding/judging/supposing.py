@@ -111,7 +111,7 @@ def _suppositions(scope: Scope, failure: Outcome) -> Iterator[dict[str, str]]:
                 for symbol, rank in ranks.items()
                 if is_open[symbol] and symbol not in oblong
             }
-    if any(map(_is_distribution, tables)) and failure.relation.sign == "=":
+    if any(map(is_distribution, tables)) and failure.relation.sign == "=":
         yield {"variables": "independent"}
 
 
@@ -125,5 +125,5 @@ def _is_open(scope: Scope, symbol: str, rank: int) -> bool:
     return rank == 1 and domain != REAL and domain.low == 0 and not domain.sums_over
 
 
-def _is_distribution(table: Table) -> bool:
+def is_distribution(table: Table) -> bool:
     return table.name[0] == HIDDEN and bool(table.domain.sums_over) and "outcome" not in table.name

@@ -255,6 +255,8 @@ def function(it: Interpreting, node: Node, names: Names) -> Tensor:
 
 def length(it: Interpreting, node: Node, names: Names) -> Tensor:
     """|x| and ‖x‖. Of a matrix, these are its determinant and its Frobenius norm."""
+    if node.op == "abs" and (count := series.size_of_region(it, node.args[0])):
+        return it.value(count, names)
     value = it.value(node.args[0], names)
     if value.rank == 2 and node.op == "abs":
         return scalar(square(it.axes, "det", value)())

@@ -1,5 +1,7 @@
 """An equation that the text has stated, substituted where its left side stands."""
 
+from functools import lru_cache
+
 from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.meaning.scope import Fact
 from checker.deciding.meaning.survey import USUAL_INDICES
@@ -11,7 +13,9 @@ from checker.reading.tree import Node
 
 def by_facts(it: Interpreting, node: Node, names: Names) -> Tensor | None:
     for fact in it.scope.facts:
-        if fact.left.op != node.op or fact in it.expanding or not (found := _substituted(it, fact, node)):
+        if fact.left.op != node.op or not _may_apply(fact.left, node, it.symbols.indices):
+            continue
+        if fact in it.expanding or not (found := _substituted(it.symbols.indices, fact, node)):
             continue
         used = "carried" if fact.carried else "used"
         if it.choose(f"fact {latex(fact.left)} = {latex(fact.right)}", ("unused", used)) == used:
@@ -23,7 +27,13 @@ def by_facts(it: Interpreting, node: Node, names: Names) -> Tensor | None:
     return None
 
 
-def _substituted(it: Interpreting, fact: Fact, node: Node) -> Node | None:
+@lru_cache(maxsize=16384)
+def _may_apply(left: Node, node: Node, indices: frozenset[str]) -> bool:
+    """Remembered, unlike the result, whose nodes hold their places in the text."""
+    return _substituted(indices, Fact(left, left), node) is not None
+
+
+def _substituted(indices: frozenset[str], fact: Fact, node: Node) -> Node | None:
     """A product may have the left side as some of its factors."""
     size = len(fact.left.args)
     is_run = node.op == "mul" and size < len(node.args)
@@ -34,7 +44,7 @@ def _substituted(it: Interpreting, fact: Fact, node: Node) -> Node | None:
             else node
         )
         letters: dict[Node, Node] = {}
-        if _matches(fact.left, part, letters, USUAL_INDICES | it.symbols.indices):
+        if _matches(fact.left, part, letters, USUAL_INDICES | indices):
             right = Node("group", "(", (fact.right.rewritten(letters.get),))
             if not is_run:
                 return right

@@ -115,8 +115,16 @@ class Interpreter(Interpreting):
                 self.is_reading_index = outer
                 self.indices -= letters - USUAL_INDICES
         if axis:
+            index = self._as_place(index, axis)
             self.runs_along(index, axis)
         return index
+
+    def _as_place(self, term: Term, axis: str) -> Term:
+        """The c_i of x_{c_i} is one of the places on that axis."""
+        if term.op != "cell" or not term.args or term.data.domain.among or term.data.domain.place_on:
+            return term
+        self.doubt("meaning_guessed", name=self.own.get(term.data, term.data.name))
+        return Term("cell", replace(term.data, domain=Domain(place_on=axis)), *term.args)
 
     def component(self, tensor: Tensor, subs: Sequence[Node], names: Names) -> Tensor:
         if len(subs) > tensor.rank:
@@ -140,7 +148,8 @@ class Interpreter(Interpreting):
         if left.op == "rel":  # a < b < c
             second = Node("rel", relation.text, (left.args[1], right))
             return mul(self.test(left, names), self.test(second, names))
-        read = self.index if relation.text in "=≠" else lambda node, names: self.value(node, names).term
+        is_indices = relation.text in "=≠" and (right.op != "num" or left.text in self.symbols.indices)
+        read = self.index if is_indices else lambda node, names: self.value(node, names).term
         one, other = read(left, names), read(right, names)
         for index, partner in ((one, other), (other, one)):
             is_label = partner.op == "cell" and partner.data.domain.place_on

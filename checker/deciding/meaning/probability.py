@@ -71,6 +71,8 @@ def _probability(it: Interpreting, call: Node, names: Names) -> Term:
     ):
         given += parameters
     it.axes.add(_PARTS)
+    if it.scope.fixed and call.text not in it.scope.fixed | it.topic.letters:
+        it.doubt("function_unknown", name=latex(call))
     is_stated = "independent" in it.symbols.properties
     if it.choose("variables", ("any", "independent")[: 1 + is_stated]) == "independent":
         fixed = [_event(it, one, names) for one in given if variable_name(one) in it.step.held_fixed]

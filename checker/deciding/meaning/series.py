@@ -193,6 +193,12 @@ def _membership(it: Interpreting, node: Node, letter: str, index: Term, names: N
     return hidden(f"in {label}", ("?",) * (1 + len(indices)), _MEMBERSHIP).at(*indices, index)
 
 
+def size_of_region(it: Interpreting, region: Node) -> Node | None:
+    """|S| beside a sum over i ∈ S, as that sum of ones."""
+    sums = (one for one in it.step.nodes if one.op == "big" and one.text == "sum" and not one.args[1].args)
+    return next((one.with_args(*one.args[:2], number(1)) for one in sums if region_of(one) == region), None)
+
+
 def _point_key(it: Interpreting, variable: Node, body: Node) -> str:
     """Σ_z moves z itself if the body has it, and else all of z_1, z_2, …"""
     variable = it.reference(variable) or variable
@@ -257,6 +263,8 @@ def _bounds(
     it.axes.add(axis)
     if used:
         it.axis_of[letter + " in a sum"] = used
+        if high is None and f"?{letter}" in it.axes:  # a count of the same range, read before this
+            it.axes.join(f"?{letter}", used)
     first, last = whole(axis)
     if high is not None and high.bare.op != "abs":
         it.counts |= high.names()

@@ -107,7 +107,7 @@ COMMON: list[list[Slip]] = [
         ("factor_extra", under("mul"), structure.dropped),
         ("factor_extra", has("frac"), becomes("B")),
         ("factor_extra", has("mul"), structure.two_dropped),
-        ("ratio_inverted", lambda site: at.is_symbol(site) and site.under == "mul", becomes(r"\frac{1}{A}")),
+        ("ratio_inverted", at.is_number_factor, becomes(r"\frac{1}{A}")),
         ("count_missing", _anywhere, structure.with_count),
         ("power_missing", at.may_have_power, becomes("A^2")),
         ("factor_missing", at.is_symbol, becomes("A(1-A)")),

@@ -66,6 +66,10 @@ def is_symbol(site: Site) -> bool:
     return site.symbol is not None and site.under not in ("derivative", "nabla")
 
 
+def is_number_factor(site: Site) -> bool:
+    return is_symbol(site) and site.under == "mul" and not is_matrix(site)
+
+
 def is_matrix(site: Site) -> bool:
     is_bracket = site.node.op == "group" and site.node.text != "{" and site.under == "mul"
     return is_bracket or (is_symbol(site) and is_capital(site.node.text) and not site.node.is_call)

@@ -90,7 +90,9 @@ class _Sketcher(Interpreter):
         for key, options in self.reading.forks[known : known + 1] if isinstance(part, FindingError) else ():
             if key not in self.reading.preset:
                 self.reading.choices[key] = options[1]
-                return self._read(node, letters)
+                if not isinstance(second := self._read(node, letters), FindingError):
+                    return second
+                self.reading.choices[key] = options[0]
         return part
 
     def _read(self, node: Node, letters: Names) -> _Part | Tensor | FindingError:

@@ -131,6 +131,8 @@ def paired(it: Interpreter, left: Tensor, sign: str, right: Tensor) -> Sides:
         probe = Tensor(table.axes, lambda *at: Term("cell", table, *at), is_row=True)
         form = product(it.axes, product(it.axes, probe, matrix), probe.transposed())
         return Sides(form.term, _DEFINITE[sign], Term("num", 0), ())
+    if max(left.rank, right.rank) > len(SLOTS):
+        raise ShapeError("too_many_indices")
     if left.rank != right.rank and any(
         side.at().tables if not side.rank else min(left.rank, right.rank) for side in (left, right)
     ):

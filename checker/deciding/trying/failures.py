@@ -1,6 +1,7 @@
 """No reading makes a claim hold. Which failure speaks for all, and the guesses that reach it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -14,7 +15,7 @@ from checker.deciding.values.compare import Relation, order
 from checker.deciding.values.evaluate import evaluate
 from checker.deciding.values.terms import ONE
 from checker.deciding.values.worlds import PRECISION
-from checker.findings import Finding
+from checker.findings import Finding, FindingError
 from checker.reading.printing import latex
 
 # A symbol on one side only may be tied to the other unsaid, unless it cancels or a condition ties it.
@@ -102,6 +103,7 @@ def varies(scope: Scope, relation: Relation) -> bool:
     """Whether the left side differs from world to world."""
     relation = replace(relation, guard=ONE)  # few of these worlds may meet the stated inequalities
     worlds = (scope.world(relation.layout, seed, "plain") for seed in range(4))
-    with ctx.workprec(PRECISION):
+    with ctx.workprec(PRECISION), suppress(FindingError):
         values = [evaluate(relation.left, w, at) for w in worlds for at in islice(relation.assignments(w), 2)]
         return any(order(values[0], value, 0) != "=" for value in values)
+    return True

@@ -100,10 +100,12 @@ def _tried(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -> O
                 tried.append(outcome)
             return conclusion(scope, claim, tried)
     except FindingError as error:
-        if len(tried) >= _ENOUGH_READINGS and not (claim.derived or scope.fixed):
+        is_solved = any(one.conditional and one.witness for one in tried)
+        if len(tried) >= _ENOUGH_READINGS and (is_solved or not claim.derived):
             scope.budget.refill()
             with ctx.workprec(PRECISION), suppress(FindingError):
-                return conclusion(scope, claim, tried)
+                if (found := conclusion(scope, claim, tried)).kind == "unsure" or not scope.fixed:
+                    return found
         failure = next((one for one in tried if one.witness), Outcome("unsure"))
         return replace(failure.doubted(error.finding), rivals=tried * bool(failure.witness))
     except RecursionError:
@@ -194,11 +196,11 @@ def attempt(
     seen: dict[object, Outcome] | None = None,
 ) -> Outcome:
     """The outcome under one reading. `seen` spares evaluating the same terms again."""
-    seen = {} if seen is None else seen
+    seen, preset = {} if seen is None else seen, it.reading.preset
     try:
         sides = read_claim(it, claim)
         is_lost = sides.left is ZERO and claim.left[0].op in DERIVATIVES
-        is_usual = not it.reading.preset and it.topic is it.scope.topics[0]
+        is_usual = not preset and it.topic is it.scope.topics[0]
         if is_lost and (not is_usual or claim.right[0].names()):
             # This reading lost the dependence, and 0 = 0 would show nothing.
             raise FindingError("dependence_unclear", name=latex(claim.left[0].args[-1]))
@@ -208,11 +210,8 @@ def attempt(
         if key not in seen:
             found = conditions.search(it, relation, equations) if equations else _search(it, relation)
             seen[key] = _as_outcome(found)
-        if (
-            seen[key].kind == "holds"
-            and "used" in it.reading.preset.values()
-            and _is_empty(it, claim, relation)
-        ):
+        may_be_empty = "used" in preset.values() or it.reading.doubted_names("dependence_unclear")
+        if seen[key].kind == "holds" and may_be_empty and _is_empty(it, claim, relation):
             raise FindingError("vacuous")
         return replace(seen[key], reading=it.reading, relation=relation, conditional=bool(equations))
     except FindingError as error:
@@ -224,7 +223,7 @@ def attempt(
 
 
 def _is_empty(it: Interpreter, claim: Claim, relation: Relation) -> bool:
-    """Whether what the text has stated makes 0 of two sides that both have symbols."""
+    """Whether a stated equation, or a lost dependence, makes 0 of two sides that both have symbols."""
     if not all(side[0].names() for side in (claim.left, claim.right)) or relation.sign != "=":
         return False
     return conditions.is_vacuous(relation, it.scope.world(relation.layout, 0, "positive"), even_zero=True)
