@@ -6,11 +6,13 @@ from dataclasses import replace
 from itertools import groupby, takewhile
 
 from checker.deciding.elaborating.elaborate import elaborate
+from checker.deciding.judging.circumstances import sets_to_zero
 from checker.deciding.judging.judge import Link, judge_chain
 from checker.deciding.judging.policy import Policy, in_notes
 from checker.deciding.judging.statements import Given
-from checker.deciding.meaning.scope import Scope
+from checker.deciding.meaning.scope import Condition, Scope
 from checker.deciding.steps import to_step
+from checker.deciding.trying.claims import DERIVATIVES
 from checker.deciding.trying.outcome import Outcome
 from checker.findings import Step
 from checker.reading.chains import Chain, read_chains
@@ -18,7 +20,9 @@ from checker.reading.cues import ends_sentence
 from checker.reading.formulas import refuse_damaged
 from checker.reading.nesting import outline, partners
 from checker.reading.passage import Passage
+from checker.reading.rows import Trees
 from checker.reading.tokens import SCRIPT, shape_of
+from checker.reading.tree import Node
 from checker.topics import TOPICS
 from checker.topics.general import GENERAL
 from checker.topics.inference import topics_of
@@ -70,11 +74,26 @@ def judge_in_order(
     for number in _definitions_first(chains, list(numbers)):
         chain = chains[number]
         prepare(number)
+        if not scope.fixed and (slope := _slope_set_to_zero(chain, chains[number - 1], links)):
+            scope.assume(slope)
+            follows_condition = True
         others = _alternatives(chains, number)
         links = judge_chain(scope, _rejoined(chain, links), policy, follows_condition, others)
         if links and not chain.is_aside:
             follows_condition = _is_conditional(links[-1]) or any(map(_is_conditional, links[:1]))
         yield number, links
+
+
+def _slope_set_to_zero(chain: Chain, before: Chain, links: list[Link]) -> Condition | None:
+    """After a derivative, "setting this to zero" states a condition that no formula shows."""
+    is_next = links and links[-1].row is before.rows[-1] and chain.formula is not before.formula
+    if not (is_next and sets_to_zero(chain)):
+        return None
+    head, last = links[0].left, links[-1].right
+    if not (isinstance(head, Trees) and isinstance(last, Trees) and head.usual.op in DERIVATIVES):
+        return None
+    line, _ = chain.formula.passage.position(chain.formula.start)
+    return Condition(last.usual, Node("num", "0"), line) if last.usual.names() else None
 
 
 def _alternatives(chains: Sequence[Chain], number: int) -> list[Chain]:

@@ -229,6 +229,8 @@ class OperandParser(BracketParser):
             node.text == "P" and node.subs and inside.startswith("S")
         ):
             return False  # p(1-p), or P_w(Σ…) with the arguments of P_w left out
+        if power is not None and self._is_transposed_bracket() and not self.is_function(node):
+            return False  # δ^{(2)} (a^{(1)})^T
         is_sure = bool(primes) or self.is_word(node) or node.text in _EXPECTATIONS
         if is_sure or self._holds_lone_name(inside):
             return True
@@ -236,6 +238,11 @@ class OperandParser(BracketParser):
         is_usual = power is None or power.op == "group"
         is_open = node.text in _ALSO_NUMBERS or not is_usual
         return self.is_function(node) and is_usual != (is_open and self.has_habit("other_call"))
+
+    def _is_transposed_bracket(self) -> bool:
+        after = self.after(self.place)
+        script = after + 1 + self.shape.startswith("^{", after)
+        return self.shape[after] == "^" and self.tokens[script].text in ("T", "⊤")
 
     def is_word(self, node: Node) -> bool:
         return node.text.startswith(r"\mathrm") and self.touches()

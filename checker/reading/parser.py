@@ -3,7 +3,7 @@
 from checker.reading.calculus import CalculusParser
 from checker.reading.cursor import CLOSERS, END, MAX_NESTING, UnreadError, product
 from checker.reading.sums import run_on
-from checker.reading.tree import Node, Op, bound_names, listed
+from checker.reading.tree import Node, Op, bound_names, listed, ref
 
 _PRODUCT_SIGNS = {"·": "·", "×": "·", "*": "·", "⊙": "⊙", "⊗": "⊗"}
 _DISCRETE = ("i", "j", "k", "y")
@@ -125,6 +125,8 @@ class Parser(CalculusParser):
         first, name = self.place, self.take().text
         if name == "sqrt":
             return self._root(first)
+        if self.sees("'("):
+            return self._slope_of_function(first, name)
         base, power = self.limits()
         is_exponent = bool(power) and name == "exp" and not (power[0].op == "num" and self.here == "(")
         if power and (is_exponent or not self.starts_factor()):  # exp^{x} and log_2^{p}
@@ -134,6 +136,13 @@ class Parser(CalculusParser):
         argument = self._bracketed_argument(name) if self.here in "([⦃" else self._loose_argument(name)
         call = self.node(first, "fn", name, argument, *base[:1])
         return self.node(first, "pow", "", call, power[0]) if power else call
+
+    def _slope_of_function(self, first: int, name: str) -> Node:
+        """tanh′(z), as the derivative by a letter that then takes the argument's value."""
+        self.take()
+        argument, point = self.operand(), ref("u")
+        slope = Node("derivative", "", (Node("fn", name, (point,)), point))
+        return self.node(first, "let", "", point, argument, slope)
 
     def _bracketed_argument(self, name: str) -> Node:
         first, argument = self.place, self.operand()

@@ -1,8 +1,8 @@
 import pytest
 
 from checker.deciding.elaborating.words import described
-from checker.reading.passage import Passage
 from checker.reading.formulas import find_formulas
+from checker.reading.passage import Passage
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ _OPERATORS: dict[str, tuple[str, tuple[float, float, float]]] = {
 _NUMBER_AFTER = 0.8  # writers put numbers before vectors and matrices
 _CAPITAL_BESIDE = 0.5  # and seldom give such a number a capital
 _ROUNDS = 5
+_RETRIES = 8
 
 
 def is_capital(name: str) -> bool:
@@ -141,7 +142,8 @@ def _slope(function: Rule, variable: Rule, is_second: bool) -> Rule:
         if above is None or below is None or is_second:
             return None, one + other
         is_jacobian = "number" not in (above, below)
-        return None if is_jacobian else above if below == "number" else below, one + other + 0.5 * is_jacobian
+        cost = one + other + 0.5 * is_jacobian + 0.5 * (above == "matrix")
+        return None if is_jacobian else above if below == "number" else below, cost
 
     return rule
 
@@ -194,18 +196,20 @@ def oddity(chain: Sequence[Row], typing: Typing) -> float:
 
 
 def best_typing(chains: Sequence[Sequence[Row]], prior: Prior, start: Typing) -> Typing:
-    """Single changes can get stuck, with a vector for a matrix because its partner is. Try those afresh."""
+    """Single changes can get stuck, with a matrix for less because its partner is one. Try those afresh."""
 
     def total(typing: Typing) -> float:
         return sum(oddity(chain, typing) for chain in chains) + sum(prior[key][typing[key]] for key in prior)
 
     found = least_odd(chains, prior, start)
-    for key in [
-        key for key in prior if found[key] == "matrix" and prior[key]["column"] < prior[key]["matrix"]
-    ][:4]:
-        pinned = {**prior, key: {kind: 0 if kind == "column" else 1000 for kind in RANKS}}
+    matrices = [key for key in prior if found[key] == "matrix"]
+    smaller: list[tuple[Key, Kind]] = [
+        (key, "column" if prior[key]["column"] < prior[key]["matrix"] else "number") for key in matrices
+    ]
+    for key, tried in sorted(smaller, key=lambda pair: pair[1])[:_RETRIES]:
+        pinned = {**prior, key: {kind: 0 if kind == tried else 1000 for kind in RANKS}}
         near = [chain for chain in chains if any(key in row.keys for row in chain)]
-        found = min(found, least_odd(near, pinned, {**found, key: "column"}), key=total)
+        found = min(found, least_odd(near, pinned, {**found, key: tried}), key=total)
     return found
 
 

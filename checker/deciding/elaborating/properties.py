@@ -31,7 +31,11 @@ PROPERTIES = {
         Domain(form="definite"),
         (2,),
     ),
-    "diagonal": Property(r"diagonal matri|(?:is|are) diagonal|对角矩?阵", Domain(form="diagonal"), (2,)),
+    "diagonal": Property(
+        r"diagonal matri|(?<!off-)(?<!the )(?<!main )diagonal(?= *(?:[.,;]|and|$))|(?:is|are) diagonal|对角矩?阵",
+        Domain(form="diagonal"),
+        (2,),
+    ),
     "orthogonal": Property(
         r"orthogonal|orthonormal|unitary|rotation matri|正交|酉矩阵", Domain(form="orthogonal"), (2,)
     ),

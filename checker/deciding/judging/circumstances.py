@@ -6,6 +6,7 @@ from checker.deciding.judging import near_misses
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
+from checker.deciding.trying.trial import check
 from checker.findings import Finding
 from checker.reading.chains import Chain
 from checker.reading.cues import first_sentence, last_sentence
@@ -36,6 +37,8 @@ _ONE_SAMPLE = (
 _LEFT_OUT = (
     r"\b(?:omit|ignor|drop|discard|up to|not (?:matter|affect))|省[略去掉]|忽略|[略舍]去|[去丢扔]掉|不影响"
 )
+_HELD = r"\bfix(?:ed|ing)\b|\b(?:as|held|hold\w*(?: \w+)?) constants?\b|\bM[- ]?(?:step|步)|固定|[视看当][为作成]常"
+_SET_TO_ZERO = r"\b(?:set|equat|put)\w* [\w ]{0,30}to (?:zero|0)\b|[令使][^，。$]{0,8}(?:为|等于) ?[0零]"
 _ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
 _EXTENDED = _ABSORBED + r"|\b(?:augment|exten[ds]|append)|扩[充展]|增广|合并"
 _ROUGHLY = r"\b(?:near|close to|approximat|roughly|tends? to)|附近|近似|约等|趋[于近向]|接近"
@@ -90,6 +93,26 @@ def _is_an_expansion(claim: Claim) -> bool:
     return left.is_call and claim.right[0].op == "add" and any(left.text in node.names() for node in slopes)
 
 
+def _is_a_slope_with_names_held(scope: Scope, chain: Chain, claim: Claim) -> bool:
+    """An M-step differentiates with the responsibilities held at their old values."""
+    formula = chain.formula
+    words = formula.passage.text[max(0, formula.start - 1200) : formula.start]
+    if claim.left[0].op not in DERIVATIVES or not re.search(_HELD, words, re.IGNORECASE):
+        return False
+    for name in sorted(claim.right[0].names() & scope.meanings.keys())[:3]:
+        held = scope.copy()
+        del held.meanings[name]
+        held.budget.refill()
+        if check(held, claim, use_conditions=False, oddity=1).kind == "holds":
+            return True
+    return False
+
+
+def sets_to_zero(chain: Chain) -> bool:
+    """Whether the words before a chain say that what was just worked out is set to 0."""
+    return bool(re.search(_SET_TO_ZERO, last_sentence(chain.formula.before), re.IGNORECASE))
+
+
 def circumstance(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> Finding | None:
     """Why a failing step may be meant all the same, if the words beside it give a reason."""
     after = first_sentence(chain.rows[-1].formula.after.lstrip("$] \n"))
@@ -105,6 +128,8 @@ def circumstance(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> 
         return Finding("holds_in_some")
     if _is_an_expansion(claim) and near_misses.fits(near_misses.holds_near_zero, scope, outcome):
         return Finding("remainder_left_out")
+    if _is_a_slope_with_names_held(scope, chain, claim):
+        return Finding("case_in_words")
     relation = outcome.relation
     is_filled_in = claim.stands_alone or bool(relation and relation.left.tables - relation.right.tables)
     is_special = says(_AT_OPTIMUM) or (is_filled_in and says(scope.topics[0].special_cases))

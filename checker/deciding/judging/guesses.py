@@ -17,7 +17,9 @@ from checker.findings import Finding
 from checker.reading.chains import Chain
 from checker.reading.cues import is_prose
 from checker.reading.printing import latex
+from checker.reading.references import as_reference
 from checker.reading.tree import Node, free_names, ref
+from checker.topics.meanings import Topic
 
 _FEW_LETTERS = 20
 
@@ -53,6 +55,8 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
     assert reading is not None
     if claim.stands_alone and claim.left[0].op not in DERIVATIVES and (old := _reused(scope, claim, failure)):
         return Finding("may_be_reused", {"name": old[0]})
+    if not failure.conditional and (swapped := _swapped_name(scope, claim, reading.topic)):
+        return Finding("names_equated", {"name": swapped})
     if guessed := [token.text for token in tokens if token.is_guess and token.text in names]:
         return Finding("meaning_guessed", {"name": guessed[0]})
     if any(token.is_sign("*") for token in tokens) and (not relation or len(relation.ranges) > 1):
@@ -80,6 +84,18 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
     if relation.sign == "=" and is_filled_in and (has_decimals or is_number) and varies(scope, relation):
         return Finding("holds_in_some")  # numbers put in for symbols may come from a table or the prose
     return None
+
+
+def _swapped_name(scope: Scope, claim: Claim, topic: Topic) -> str | None:
+    """A step that only puts another name or number for one of the writer's says that the two are equal."""
+    lost, gained = changed(claim.left[0], claim.right[0])
+    name = as_reference(lost[0], scope.symbols.raised) if len(lost) == len(gained) == 1 else None
+    if name is None or name.text in {*scope.symbols.densities, *AVERAGES, *topic.letters, *USUAL_INDICES}:
+        return None
+    other = gained[0].args[0] if gained[0].op == "abs" else gained[0]
+    if other.op == "ref" and other.text == name.text and set(other.inputs) == set(name.inputs) != set():
+        return None  # the same arguments in another order
+    return latex(name) if other.op == "ref" or (other.op == "num" and not scope.definitions(name)) else None
 
 
 def _reused(scope: Scope, claim: Claim, failure: Outcome) -> list[str]:
@@ -151,10 +167,10 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
 
 
 def _is_schematic(scope: Scope, claim: Claim, failure: Outcome) -> bool:
-    """Tables and dots say more than they show, and a model's probabilities obey more than the rules."""
+    """Tables, sets and dots say more than they show, and a model's probabilities obey more than the rules."""
     parts = [node for side in changed(claim.left[0], claim.right[0]) for part in side for node in part.walk()]
     has_numbers_only = not any(node.op == "ref" for node in parts) and claim.left[0].op != "num"
-    if any(node.op == "dots" or (node.op == "matrix" and not has_numbers_only) for node in parts):
+    if any(node.op in ("dots", "set") or (node.op == "matrix" and not has_numbers_only) for node in parts):
         return True
     is_modelled = failure.relation is not None and any(map(is_distribution, failure.relation.tables))
     calls = {node.text for node in parts if node.is_call}

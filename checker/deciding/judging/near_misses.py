@@ -19,6 +19,7 @@ from checker.topics.meanings import Table, by_name
 _READINGS = 6  # the most usual ones
 _STYLES: tuple[Style, ...] = ("plain", "positive")  # in the second, logarithms have values
 _WORLDS = [(seed, style) for style in _STYLES for seed in range(6)]
+_ENOUGH = 4  # worlds, for a smooth equality
 _HALF = div(ONE, num(2))
 
 
@@ -34,6 +35,18 @@ def fits(test: Callable[[Relation, list[World]], bool], scope: Scope, failure: O
             )
     except FindingError:
         return True  # it cannot be ruled out
+
+
+def is_free_of(scope: Scope, relation: Relation, table: Table) -> bool:
+    """Whether the left side stays the same as a symbol moves."""
+    scope.budget.refill()
+    worlds = [scope.world(relation.layout, *which) for which in _WORLDS]
+    moved = replace(relation, sign="=", right=_scaled(relation.left, table, div(num(5), num(7))))
+    try:
+        with ctx.workprec(PRECISION):
+            return worlds[0].is_continuous(table) and search(moved, worlds, _ENOUGH) is True
+    except FindingError:
+        return False
 
 
 def holds_for_some_signs(relation: Relation, worlds: list[World]) -> bool:

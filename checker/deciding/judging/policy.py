@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from checker.deciding.judging import evidence
 from checker.deciding.judging.circumstances import circumstance
+from checker.deciding.judging.constants import but_for_a_constant
 from checker.deciding.judging.evidence import Place
 from checker.deciding.judging.guesses import guess_about, is_plain
 from checker.deciding.judging.supposing import under_properties
@@ -16,7 +17,7 @@ from checker.findings import Finding
 Policy = Callable[[Scope, Claim, Outcome, Place], Outcome]
 
 # With one of these, the counterexample may be none.
-_FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution", "may_be_reused")
+_FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution", "may_be_reused", "names_equated")
 
 
 def in_an_exercise(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
@@ -36,7 +37,9 @@ def _cause(failure: Outcome) -> Finding | None:
 def in_notes(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
     """A writer assumes much without saying so. Unless the step is plain, a counterexample is not enough."""
     if outcome.rivals:
-        outcome = under_properties(scope, claim, outcome) or outcome
+        outcome = (
+            but_for_a_constant(scope, claim, outcome) or under_properties(scope, claim, outcome) or outcome
+        )
     if not outcome.rivals:
         return outcome
     guesses = [*filter(None, [outcome.finding if outcome.kind == "unsure" else None]), *outcome.guesses]

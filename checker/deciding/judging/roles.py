@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from checker.deciding.elaborating.usage import GAUSSIANS
 from checker.deciding.judging.circumstances import speaks_of_constraints
+from checker.deciding.judging.constants import but_for_a_factor
 from checker.deciding.judging.equations import judge_equation
 from checker.deciding.judging.naming import judge_naming
 from checker.deciding.judging.optima import is_optimum, judge_optima
@@ -123,7 +124,12 @@ def _proportion(scope: Scope, statement: Statement) -> Given | Outcome:
         outcome = check(scope, replace(statement.claim, sign="=", right=(shares,)))
         if outcome.kind == "holds":
             return outcome
-    return Given("definition") if name and standing(scope, name) == "new" else unsure("sign_unchecked")
+    if name and standing(scope, name) == "new":
+        return Given("definition")
+    outcome = check(scope, replace(statement.claim, sign="="), use_conditions=False, oddity=1)
+    if outcome.kind == "holds":
+        return replace(outcome, relation=None)
+    return but_for_a_factor(scope, outcome) or unsure("sign_unchecked")
 
 
 def _guard(scope: Scope, statement: Statement) -> Given:

@@ -61,9 +61,9 @@ def _supposing(scope: Scope, failure: Outcome, found: Outcome, supposed: Mapping
         if name == "symmetric" and len(symbols) > 2:
             return None  # nothing points to so much
         return failure.explained(Finding(f"holds_if_{name}", {"names": names}))
-    scope.domains |= {
-        symbol: PROPERTIES[name].domain for symbol, name in symbols.items() if name in PROPERTIES
-    }
+    # An orthogonal matrix is square in a world, and the writer's may have fewer columns.
+    lasting = {symbol: name for symbol, name in symbols.items() if name in PROPERTIES.keys() - {"orthogonal"}}
+    scope.domains |= {symbol: PROPERTIES[name].domain for symbol, name in lasting.items()}
     return replace(
         found, supposed=[Finding(f"taken_as_{name}", {"names": one}) for one, name in symbols.items()]
     )
@@ -90,7 +90,7 @@ def _suppositions(scope: Scope, failure: Outcome) -> Iterator[dict[str, str]]:
         if table.is_matrix and not any(names.issuperset(table.axes[-2:]) for names in lengths)
     }
     is_open = {symbol: _is_open(scope, symbol, rank) for symbol, rank in ranks.items()}
-    for name, one in PROPERTIES.items():
+    for name, one in sorted(PROPERTIES.items(), key=lambda item: item[0] not in scope.symbols.properties):
         is_spoken_of = name in scope.symbols.properties
         able = [
             symbol

@@ -169,6 +169,9 @@ def divided(it: Interpreting, node: Node, names: Names) -> Tensor:
 
 def raised(it: Interpreting, node: Node, names: Names) -> Tensor:
     base, exponent = (it.value(arg, names) for arg in node.args)
+    is_length = node.args[0].bare.op == "norm" and (base.at().op, base.at().data) == ("fn", "sqrt")
+    if is_length and node.args[1].bare == number(2):  # a ball around 0 has no root
+        return scalar(base.at().args[0])
     if base.rank and node.args[1].bare == ref("t") and it.prefers("a raised t", "transpose", "power"):
         return base.transposed()
     if base.rank == 2:

@@ -1,6 +1,7 @@
 """∂f/∂x, ∇f and f′ as they are written: which variable, at which point, in which layout."""
 
 from collections.abc import Collection
+from functools import reduce
 
 from checker.deciding.meaning.lookup import own_matches, topic_matches
 from checker.deciding.meaning.names import from_writer
@@ -21,7 +22,15 @@ _USUAL_VARIABLES = ("x", "z", "t", "w", r"\theta", "a", "p", "u")
 
 
 def differentiated(it: Interpreting, node: Node, names: Names) -> Tensor:
-    node = as_partial(it, node, names)
+    value = _differentiated(it, as_partial(it, node, names), names)
+    is_of_vector = node.op == "prime" and value.rank == 2 and node.args[0].is_call
+    if is_of_vector and it.prefers("a prime on a vector", "entry by entry", "a matrix", "⊙" in it.step.gaps):
+        it.axes.match(*value.axes)
+        return Tensor(value.axes[:1], lambda i: value.at(i, i))
+    return value
+
+
+def _differentiated(it: Interpreting, node: Node, names: Names) -> Tensor:
     if node.op != "derivative":
         return it.value(node, names)
     function, *variables = node.args
@@ -157,7 +166,10 @@ def _slope(it: Interpreting, function: Node, variable: Node, names: Names, by_ro
             return div(derivative(term, through), derivative(sample, through))
         carried_along = (mul(derivative(term, moving), rate) for moving, rate in flows)
         slope = add(derivative(term, target.at(*indices[value.rank :])), *carried_along)
-        return _without(slope, sample.data) if sample.op == "cell" and _is_nudge(sample.data) else slope
+        if sample.op != "cell" or not _is_nudge(sample.data):
+            return slope
+        key = sample.data.name.partition("[")[0]  # other uses of the letter were nudged too
+        return reduce(_without, (one for one in slope.tables if one.name.startswith(key)), slope)
 
     slope = Tensor(value.axes + target.axes, entry, by_row if target.rank else value.is_row)
     if slope.rank == 2 and value.rank < 2:

@@ -67,7 +67,9 @@ def _identity(it: Interpreting, reference: Node, names: Names) -> Tensor | None:
 
 def sized_axis(it: Interpreting, node: Node, size: tuple[Node, ...], names: Names) -> str:
     """A new axis, as long as the letter in `size` says."""
-    axis = f"?I{node.start}"
+    is_ones = not size and node.text != "I"
+    is_shared = is_ones and it.prefers("vectors of ones", "of one length", "each its own")
+    axis = "?I ones" if is_shared else f"?I{node.start}"
     it.axes.add(axis)
     if size and size[0].is_letter and size[0].text not in names:
         it.counts.add(size[0].text)

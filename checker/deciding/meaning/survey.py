@@ -53,6 +53,11 @@ class Survey:
         return [node for node in self.nodes if node.is_call and node.text in self.symbols.densities]
 
     @cached_property
+    def gaps(self) -> set[str]:
+        """The signs between factors."""
+        return {gap for node in self.nodes if node.op == "mul" for gap in node.text}
+
+    @cached_property
     def has_ones(self) -> bool:
         return any(node.op == "transpose" and node.args[0].text == "1" for node in self.nodes)
 

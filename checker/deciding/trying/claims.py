@@ -191,7 +191,8 @@ def _count_an_axis(it: Interpreter, letter: str) -> None:
     ]
     is_usual = summed and (letter in "nN" or letter in it.symbols.counts)
     options = [*summed[:1], "nothing", *others] if is_usual else ["nothing", *summed[:1], *others]
-    if is_usual or letter in it.axes or not all(letter in row.names() for row in it.step.rows):
+    has_ones = any(axis.startswith("?I") for axis in others)  # 1ᵀ1 is a count that neither row shows
+    if is_usual or has_ones or letter in it.axes or not all(letter in row.names() for row in it.step.rows):
         axis = it.choose(f"{letter} counts", list(dict.fromkeys(options))[:4])
         if axis != "nothing":
             it.axes.join(letter, axis)
