@@ -5,6 +5,7 @@ from functools import cache
 from checker.topics.meanings import POSITIVE, Domain, Meaning, Topic, means
 
 # What these letters are, unless a text says otherwise.
+NOISE = r"\epsilon"
 USUAL_DOMAINS = {r"\sigma": POSITIVE, r"\Sigma": Domain(form="definite")}
 _GAUSSIAN = r"\frac{\exp(-\frac12 (x-m)^\top S^{-1} (x-m))}{\sqrt{|2 \pi S|}}"
 _BETA = r"\frac{\Gamma(a) \Gamma(b)}{\Gamma(a+b)}"

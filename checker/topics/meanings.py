@@ -11,7 +11,16 @@ from checker.reading.rows import template
 from checker.reading.tree import Node, free_names
 
 Form = Literal[
-    "", "symmetric", "definite", "dominant", "diagonal", "orthogonal", "idempotent", "unit", "centred"
+    "",
+    "symmetric",
+    "definite",
+    "dominant",
+    "diagonal",
+    "orthonormal",
+    "orthogonal",
+    "idempotent",
+    "unit",
+    "centred",
 ]
 
 

@@ -13,6 +13,7 @@ class Property(NamedTuple):
     ranks: tuple[int, ...]  # of the tables that can have it; an index counts as an axis of a vector
 
 
+_ORTHOGONAL = r"orthogonal|orthonormal|unitary|rotation matri|正交|酉矩阵"
 # From the weakest to the strongest, which is the order in which they are tried.
 PROPERTIES = {
     "nonzero": Property(r"non-?zero|不为零|非零|不是零|不等于零", Domain(nonzero=True), (0,)),
@@ -32,13 +33,13 @@ PROPERTIES = {
         (2,),
     ),
     "diagonal": Property(
-        r"diagonal matri|(?<!off-)(?<!the )(?<!main )diagonal(?= *(?:[.,;]|and|$))|(?:is|are) diagonal|对角矩?阵",
+        r"diagonal matri|(?<!off-)(?<!the )(?<!main )diagonal(?= *(?:[.,;]|and|$))"
+        r"|(?:is|are) diagonal|对角矩?阵",
         Domain(form="diagonal"),
         (2,),
     ),
-    "orthogonal": Property(
-        r"orthogonal|orthonormal|unitary|rotation matri|正交|酉矩阵", Domain(form="orthogonal"), (2,)
-    ),
+    "orthonormal": Property(_ORTHOGONAL, Domain(form="orthonormal"), (2,)),  # in its columns
+    "orthogonal": Property(_ORTHOGONAL, Domain(form="orthogonal"), (2,)),
     "idempotent": Property(
         r"idempotent|(?:projection|hat|cent(?:e?ring)|residual[- ]forming) matri|幂等|(?:投影|中心化?)矩阵",
         Domain(form="idempotent"),

@@ -37,7 +37,10 @@ _ONE_SAMPLE = (
 _LEFT_OUT = (
     r"\b(?:omit|ignor|drop|discard|up to|not (?:matter|affect))|省[略去掉]|忽略|[略舍]去|[去丢扔]掉|不影响"
 )
-_HELD = r"\bfix(?:ed|ing)\b|\b(?:as|held|hold\w*(?: \w+)?) constants?\b|\bM[- ]?(?:step|步)|固定|[视看当][为作成]常"
+_HELD = (
+    r"\bfix(?:ed|ing)\b|\b(?:as|held|hold\w*(?: \w+)?) constants?\b|\bM[- ]?(?:step|步)"
+    r"|固定|[视看当][为作成]常"
+)
 _SET_TO_ZERO = r"\b(?:set|equat|put)\w* [\w ]{0,30}to (?:zero|0)\b|[令使][^，。$]{0,8}(?:为|等于) ?[0零]"
 _ABSORBED = r"\b(?:absorb|fold)|[并合][到入进]|吸收"
 _EXTENDED = _ABSORBED + r"|\b(?:augment|exten[ds]|append)|扩[充展]|增广|合并"

@@ -51,6 +51,7 @@ class Place:
         None  # its left side, if that was just given as a definition or is a conditional probability
     )
     following: tuple[Node, ...] = ()  # the next row, if that is said to be equal
+    beyond: tuple[Node, ...] = ()  # and the one after that
 
 
 def small_repair(claim: Claim, failure: Outcome, place: Place, guesses: set[str]) -> Outcome | None:
@@ -108,6 +109,10 @@ def unlike_both_neighbours(scope: Scope, claim: Claim, failure: Outcome, place: 
     found = _slip_before(scope, place.row, Claim(place.following, "=", claim.right))
     if found is None or _likeness(found[1], claim.left[0]) <= _likeness(claim.right[0], claim.left[0]):
         return None
+    scope.budget.refill()
+    onward = Claim(claim.right, "=", place.beyond)
+    if place.beyond and check(scope, onward, use_conditions=False, oddity=1).kind == "holds":
+        return None  # the next row is the odd one
     return replace(failure, diagnosis=Diagnosis(found[0].span, found[0].mistake), mended=(found[1],))
 
 

@@ -29,7 +29,8 @@ def changed(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
     left, right = left.bare, right.bare
     if left == right:
         return [], []
-    if (left.op, left.text) != (right.op, right.text) or left.op == "ref":
+    is_same_sign = left.text == right.text or (left.op == "mul" and "⊙" not in left.text + right.text)
+    if left.op != right.op or not is_same_sign or left.op == "ref":
         return [left], [right]
     if left.op in ("add", "mul"):
         old, new = Counter(left.args), Counter(right.args)
@@ -89,8 +90,13 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
 def _swapped_name(scope: Scope, claim: Claim, topic: Topic) -> str | None:
     """A step that only puts another name or number for one of the writer's says that the two are equal."""
     lost, gained = changed(claim.left[0], claim.right[0])
-    name = as_reference(lost[0], scope.symbols.raised) if len(lost) == len(gained) == 1 else None
-    if name is None or name.text in {*scope.symbols.densities, *AVERAGES, *topic.letters, *USUAL_INDICES}:
+    if len(lost) != 1 or len(gained) != 1 or lost[0] in claim.right[0].walk():
+        return None
+    is_start = lost[0].op == "pow" and lost[0].args[1].bare.text == "0"  # of an iteration
+    name = as_reference(lost[0].args[0] if is_start else lost[0], scope.symbols.raised)
+    if name is None or name.text in {*scope.symbols.densities, *AVERAGES, *topic.letters}:
+        return None
+    if name.is_letter and name.text in USUAL_INDICES:
         return None
     other = gained[0].args[0] if gained[0].op == "abs" else gained[0]
     if other.op == "ref" and other.text == name.text and set(other.inputs) == set(name.inputs) != set():
@@ -126,7 +132,9 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
     """Whether a step speaks only of symbols whose nature is known, and that the text ties in no other way."""
     relation, reading, names = failure.relation, failure.reading, _changed_names(claim)
     assert reading is not None
-    if _is_schematic(scope, claim, failure):
+    usual = next(one for one in failure.rivals if one.reading and one.reading.topic is reading.topic)
+    is_far_fetched = failure.witness and usual.kind == "fails" and not usual.witness
+    if _is_schematic(scope, claim, failure) or (is_far_fetched and not reading.topic.spellings):
         return False
     if relation is not None and not relation.tables:
         return True
@@ -160,10 +168,11 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
         *((fact.left, fact.right) for fact in scope.facts if not fact.carried),
         *((one.left, one.right) for context in scope.contexts for one in context.conditions),
     ]
-    counting = symbols.indices | symbols.counts | USUAL_INDICES
+    counting = symbols.indices | symbols.counts | USUAL_INDICES | {"I"}
     ties = [{entry for entry in _entries(*sides) if entry[0] not in counting} for sides in stated]
     ties += [_entries(guard) & present for guard in scope.guards if not _entries(guard) <= present]
-    return not any(tie <= present and any(name in own - counting for name, _ in tie) for tie in ties)
+    tied = own | {key.name for key, kind in symbols.typings[0].items() if kind == "matrix"} & names
+    return not any(tie <= present and any(name in tied - counting for name, _ in tie) for tie in ties)
 
 
 def _is_schematic(scope: Scope, claim: Claim, failure: Outcome) -> bool:
@@ -187,7 +196,11 @@ def _trades_symbols(scope: Scope, claim: Claim, failure: Outcome) -> bool:
         name for name, meanings in scope.meanings.items() if any(m.section == scope.section for m in meanings)
     }
     old, new = (
-        {(name.lower(), numbers) for name, numbers in _entries(side[0]) if name in _values(side[0]) - known}
+        {
+            (name.lower(), numbers)
+            for name, numbers in _entries(side[0])
+            if name not in known and (numbers or name in _values(side[0]))
+        }
         for side in (claim.left, claim.right)
     )
     gained = {name for name, _ in new - old} - failure.reading.topic.letters

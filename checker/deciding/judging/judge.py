@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from checker.deciding.elaborating.symbols import AVERAGES
 from checker.deciding.judging.circumstances import lead_in
@@ -171,16 +171,14 @@ class _ChainJudge:
         """The current step's outcome, once the policy has had its say on a failure."""
         if outcome.kind == "holds":
             return outcome
-        row, *later = self.chain.rows[len(self.rows) - 1 :][:2]
-        after = (
-            read_row(self.scope, later[0]) if later and later[0].sign and later[0].sign.text == "=" else None
-        )
+        row, *later = self.chain.rows[len(self.rows) - 1 :][:3]
+        equal = takewhile(lambda one: one.sign and one.sign.text == "=", later)
+        read = [read_row(self.scope, one) for one in equal]
+        following, beyond = [*(one.trees if isinstance(one, Trees) else () for one in read), (), ()][:2]
         is_defined = len(self.links) == 1 and self.links[0].result == Given("definition")
         is_head = not self.links and claim.left[0].is_call and bool(claim.left[0].given)
-        following = after.trees if isinstance(after, Trees) else ()
-        place = Place(
-            self.chain, row, self.chain.rows[len(self.links)] if is_defined or is_head else None, following
-        )
+        defining = self.chain.rows[len(self.links)] if is_defined or is_head else None
+        place = Place(self.chain, row, defining, following, beyond)
         return self.policy(self.scope, claim, outcome, place)
 
     def _unclear_break(self) -> Finding | None:

@@ -61,9 +61,9 @@ def _supposing(scope: Scope, failure: Outcome, found: Outcome, supposed: Mapping
         if name == "symmetric" and len(symbols) > 2:
             return None  # nothing points to so much
         return failure.explained(Finding(f"holds_if_{name}", {"names": names}))
-    # An orthogonal matrix is square in a world, and the writer's may have fewer columns.
-    lasting = {symbol: name for symbol, name in symbols.items() if name in PROPERTIES.keys() - {"orthogonal"}}
-    scope.domains |= {symbol: PROPERTIES[name].domain for symbol, name in lasting.items()}
+    scope.domains |= {
+        symbol: PROPERTIES[name].domain for symbol, name in symbols.items() if name in PROPERTIES
+    }
     return replace(
         found, supposed=[Finding(f"taken_as_{name}", {"names": one}) for one, name in symbols.items()]
     )
@@ -100,7 +100,8 @@ def _suppositions(scope: Scope, failure: Outcome) -> Iterator[dict[str, str]]:
         if name in ("nonzero", "nonnegative") or (name in _ONLY_IF_SPOKEN_OF and not is_spoken_of):
             continue
         able = [symbol for symbol in able if is_open[symbol] or name not in _SAID_OF_A_SYMBOL]
-        able = [symbol for symbol in able if symbol not in oblong or name in ("orthogonal", "diagonal")]
+        if name != "diagonal":
+            able = [symbol for symbol in able if (symbol in oblong) == (name == "orthonormal")]
         is_each = name in ("idempotent", "sums_to_one", "centred", "binary") and len(able) > 1
         for group in ([symbol] for symbol in able[:4]) if is_each else [able] * bool(able):
             yield {_KEY + symbol: name for symbol in group}

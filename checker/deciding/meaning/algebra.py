@@ -197,6 +197,9 @@ def transposed(it: Interpreting, node: Node, names: Names) -> Tensor:
     operand, written = it.value(node.args[0], names), node.args[0].bare
     if written.op == "tuple" and operand.rank == 1:
         return operand
+    has_two_indices = written.op == "ref" and len(written.subs) == 2 and not written.is_call
+    if has_two_indices and not it.prefers(f"{written.text} transposed", "after its indices", "before them"):
+        return it.value(written.with_slots(subs=written.subs[::-1]), names)
     if operand.rank:
         return operand.transposed()
     if written.text == "1":

@@ -15,6 +15,7 @@ from checker.deciding.values.terms import ZERO, Term, add, equal, pick
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, number, ref
+from checker.topics.general import NOISE
 from checker.topics.meanings import SHORTHAND, Meaning, Table
 
 # What a wrong result or a stated number needs before it is used. Without it, a step is checked in general.
@@ -105,12 +106,15 @@ def _is_left_opaque(it: Interpreting, reference: Node, meaning: Meaning) -> bool
         return False
     parents = {parent.text for _, parent in it.step.parents.get(quantity_of(reference), ())}
     hidden = it.scope.beneath(meaning) - reference.names() - parents
-    is_model = not meaning.free_letters.isdisjoint(it.symbols.random)  # y = Xβ + ε leaves y as data
+    body = meaning.bodies[0]  # y = Xβ + ε leaves y as data
+    has_noise = body.op == "add" and body.args[-1].text == NOISE
+    is_model = has_noise or not meaning.free_letters.isdisjoint(it.symbols.random)
+    outer = [one.section for one in it.expanding if isinstance(one, Meaning)]
     if hidden and not is_model and not (it.step.varied is not None and hidden.isdisjoint(it.step.varied)):
-        return False
+        is_old = reference.is_letter and bool(outer) and meaning.section not in (*outer, it.scope.section)
+        return is_old and not it.prefers(f"definition of {name}", "written out", "opaque")
     if name in it.step.shared and it.prefers("names in both rows", "opaque", "written out"):
         return True
-    outer = [one.section for one in it.expanding if isinstance(one, Meaning)]
     if name not in it.step.names:  # it is reached through another definition
         is_near = meaning.section in (*outer, it.scope.section) or bool(reference.inputs)
         return not it.prefers(f"definition of {name}", "written out", "opaque", is_near)

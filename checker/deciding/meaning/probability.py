@@ -198,6 +198,7 @@ def _distribution(it: Interpreting, sub: Node, call: Node) -> Node | None:
     if named := _named(it, sub, ()):
         return named
     is_variable = sub.op == "ref" and not sub.inputs and sub.text.upper() not in it.symbols.densities
+    is_variable &= not sub.text.startswith(r"\mathrm")  # E_{data} names a distribution
     return ref("P", (), (sub,), call.given) if is_variable else None
 
 

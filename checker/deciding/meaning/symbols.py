@@ -136,7 +136,7 @@ def free_symbol(it: Interpreting, reference: Node, names: Names) -> Tensor:
     axes = _axes(it, name, count + len(key.scripts) - len(subs), kind)
     domain = domain_of(it, name, kind, count)
     if domain.form and kind == "matrix":
-        it.axes.join(*axes)
+        it.axes.join("=2" if domain.form == "orthonormal" else axes[0], axes[1])  # no more columns than rows
     if not count and f"@{name}" in names:
         return it.component(variable_at(it, ref(name), it.force(names[f"@{name}"]).term), subs, names)
     table = Table(

@@ -16,7 +16,7 @@ from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import SLOTS
 from checker.deciding.values.axes import Axes, ShapeError
 from checker.deciding.values.compare import Relation, Witness
-from checker.deciding.values.evaluate import Indices, evaluate
+from checker.deciding.values.evaluate import Indices, evaluate, work_of
 from checker.deciding.values.tensors import Tensor, scalar
 from checker.deciding.values.terms import Term, fresh_variable
 from checker.deciding.values.worlds import Number, World
@@ -109,6 +109,7 @@ class _Sketcher(Interpreter):
             return error
         finally:
             self.is_exact = False
+        self.scope.budget.spend(8 * work_of(term))  # what building it took
         if term.size == 1 and not term.free and not value.axes:
             return value  # a plain number, which may be an exponent or a bound
         used = {letter: index for letter, index in indices.items() if index.data in term.free}

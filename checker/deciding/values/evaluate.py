@@ -40,7 +40,10 @@ def work_of(term: Term) -> int:
     """Counted from the term alone, so that what a world remembers changes no verdict."""
     if not term.work:
         term.work = sum(_USUAL_LENGTH ** len(part.free - term.free) for part in term.walk())
-        term.work += sum(100 * part.size for part in term.walk() if part.op == "integral")
+        integrals = (part for part in term.walk() if part.op == "integral")
+        term.work += sum(
+            100 * work_of(part.args[0]) * _USUAL_LENGTH ** len(part.free - term.free) for part in integrals
+        )
     return term.work
 
 

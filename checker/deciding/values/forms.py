@@ -10,7 +10,7 @@ Free = Callable[..., arb]  # the free number at some indices
 
 class Construction(NamedTuple):
     rank: int
-    entry: Callable[..., arb]  # of the free numbers, the range of the last axis, and the indices
+    entry: Callable[..., arb]  # of the free numbers, the range of the first index, and the indices
 
 
 def _projection(free: Free, places: range, row: int, i: int, j: int) -> arb:
@@ -38,6 +38,7 @@ def _unit(free: Free, places: range, i: int) -> arb:
 FORMS = {
     "diagonal": Construction(2, lambda free, _, i, j: abs(free(i, j)) if i == j else arb(0)),
     "orthogonal": Construction(2, _orthogonal),
+    "orthonormal": Construction(2, _orthogonal),  # its first columns
     "idempotent": Construction(2, _idempotent),
     "unit": Construction(1, _unit),
     "centred": Construction(1, lambda free, places, i: free(i) - sum(map(free, places)) / len(places)),

@@ -104,7 +104,8 @@ class World:
             return 1
         if form := FORMS.get(table.domain.form):
             lead, at = indices[: -form.rank], indices[-form.rank :]
-            return form.entry(lambda *at: arb(self.raw(table, lead + at)), self.range_of(table.axes[-1]), *at)
+            places = self.range_of(table.axes[-form.rank])
+            return form.entry(lambda *at: arb(self.raw(table, lead + at)), places, *at)
         count = self.domain_of(table).sums_over
         if not count:
             return self.raw(table, indices)
