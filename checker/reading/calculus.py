@@ -1,5 +1,7 @@
 """The grammar of derivatives and integrals."""
 
+from dataclasses import replace
+
 from checker.reading.cursor import CLOSERS, END, UnreadError, product
 from checker.reading.operands import OperandParser
 from checker.reading.tree import Node, free_names, listed, ref
@@ -23,6 +25,12 @@ class CalculusParser(OperandParser):
 
         if order == "T":
             return self.node(first, "transpose", "", gradient(operand))
+        is_bracketed_sum = operand.is_call and [one.op for one in operand.inputs + operand.given] == ["add"]
+        if order == "2" and is_bracketed_sum and self.has_habit("hessian_times"):  # ∇²f (x − y)
+            (step,) = operand.inputs
+            function = replace(operand.with_slots(inputs=()), end=step.start - 1)
+            hessian = replace(gradient(function), end=function.end)
+            return product([hessian, Node("group", "(", (step,), function.end, operand.end)], " ")
         if self._is_of_gradient(operand):
             return self.node(first, operand.op, "", gradient(operand.args[0]), *operand.args[1:])
         return gradient(operand)

@@ -50,7 +50,7 @@ _DEFINED_WORD = re.compile(
     r"""(?: ^ | \$ | \\\\ | \\\[ | \\\( ) [ \t&>]{0,40}+
         (?: ( [A-Z][a-z]{2,20}+ | [A-Z]{2,4}+ | [a-z]{3,20}+ )             # a function, as in Ent(D) =
             (?: _\w | _\{\w{1,20}\} )? [ ]? (?:\\left)? \( [^()=+\n-]{0,60}+ \)
-          | ( [A-Z]?[a-z]{0,20}[aeiou][a-z]{2,20}+ | [A-Z]{3,9}+ | LL | CE )  # a quantity, as in gain =
+          | ( [A-Z]?[a-z]{0,20}[aeiou][a-z]{2,20}+ | [a-z]?[A-Z]{3,9}+ | LL | CE )  # a quantity, as in gain =
         ) [ \t&]{0,40}+ :?=""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -71,9 +71,9 @@ _LOOKS_BACK = r"[\s，,(（]*(?:where|here|(?:in )?the last|上式|式中|其中
 _EXCUSES = (
     (_SIGN_OR_LABEL, near_misses.holds_for_some_signs, Finding("case_in_words")),
     (_TWO_INDICES, near_misses.holds_on_or_off_the_diagonal, Finding("case_in_words")),
-    (_A_VALUE, near_misses.holds_at_a_plain_value, Finding("case_in_words")),
-    (_ONE_SAMPLE, near_misses.is_of_one_sample, Finding("case_in_words")),
     (_LEFT_OUT, near_misses.differs_by_a_constant, Finding("constant_left_out")),
+    (f"{_A_VALUE}|{_LEFT_OUT}", near_misses.holds_at_a_plain_value, Finding("case_in_words")),
+    (_ONE_SAMPLE, near_misses.is_of_one_sample, Finding("case_in_words")),
     (f"{_ABSORBED}|{_LEFT_OUT}", near_misses.holds_with_a_symbol_rescaled, Finding("constant_left_out")),
     (_SMALL, near_misses.holds_near_zero, Finding("remainder_left_out")),
     (_LARGE, near_misses.holds_far_out, Finding("remainder_left_out")),

@@ -181,7 +181,7 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
         return False
     if shaped and _sums(claim.right[0]) < _sums(claim.left[0]):
         return False  # the vectors may be orthogonal, so that one term is left
-    if _trades_symbols(scope, claim, failure) or _trades_entries(claim, own):
+    if _fixes_a_total(claim) or _trades_symbols(scope, claim, failure) or _trades_entries(claim, own):
         return False
     if not failure.conditional and _without_indices(claim.left[0]) == _without_indices(claim.right[0]):
         return False  # one wrong index has a repair, and several may be a symmetry
@@ -256,6 +256,18 @@ def _fills_in_a_number(claim: Claim, failure: Outcome, others: set[str]) -> bool
     gone = gone.union(_reused(claim, failure)) - claim.right[0].names()
     single = {one.text for one in claim.left[0].walk() if one.op == "ref" and not one.args[0].names()}
     return bool(gone & single - others)
+
+
+def _fixes_a_total(claim: Claim) -> bool:
+    """Σ a_i = n, or a step that only drops the factor Σ a_i, says how the a_i are scaled."""
+    if claim.stands_alone:
+        return claim.left[0].op == "big" and claim.right[0].is_letter
+
+    def totals(side: Node) -> set[Node]:
+        factors = (one.bare for node in side.walk() if node.op == "mul" for one in node.args)
+        return {one.args[2] for one in factors if one.op == "big" and one.args[2].op == "ref"}
+
+    return not totals(claim.left[0]) <= set(claim.right[0].walk())
 
 
 def _without_indices(tree: Node) -> Node:

@@ -134,7 +134,9 @@ def is_new_name(scope: Scope, node: Node, others: set[str] | frozenset[str]) -> 
     it = usual_reading(scope, name)
     is_known = has_meaning(it, name) or name.text in it.topic.variables or name.text in it.topic.sizes
     is_used = any(
-        name.text in meaning.letters_used for used in others for meaning in scope.meanings.get(used, [])
+        name.text in meaning.letters_used or name.text in scope.beneath(meaning)
+        for used in others
+        for meaning in scope.meanings.get(used, [])
     )
     is_used |= (
         name.is_letter
