@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from checker.deciding.meaning.scope import Scope
-from checker.deciding.repair.search import features, find_slip
+from checker.deciding.repair.search import diagnose, features, find_slip
 from checker.deciding.trying.claims import DERIVATIVES, Claim
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check, strangers
@@ -37,6 +37,8 @@ _SLIPS_OF_THE_PEN = {
 _RARER_SLIPS = ("count_missing", "signs", "bracket", "log_of_sum", "function_extra", "function_missing")
 # These can also undo a change of name, so they count only in a row that brings in no new one.
 _MISCOPYINGS = ("index_wrong", "index_missing", "symbol_wrong", "marginal_wanted", "factor_order")
+# Where conditions tie the symbols together, one of these can be found for almost any equation.
+_FITTED = ("slip_term_missing", "slip_factor_missing", "slip_miscopied")
 _MILD_GUESSES = frozenset(("symbol_unknown", "function_unknown", "too_much_work", "may_rest_on_more"))
 _USING_MORE = frozenset(("carried", "used", "independent"))  # options that draw on more than the two rows
 
@@ -80,6 +82,18 @@ def small_repair(claim: Claim, failure: Outcome, place: Place, guesses: set[str]
         and find_slip(place.row, claim, replace(failure, rivals=rivals), kinds, _MISCOPYINGS)
     )
     return replace(failure, diagnosis=found[0], mended=(found[1],)) if found else None
+
+
+def any_repair(claim: Claim, failure: Outcome, place: Place) -> Outcome | None:
+    """One edit of any kind makes a plain step right, other than by copying out its left side."""
+
+    def is_a_step(mended: Outcome) -> bool:
+        return mended.relation is not None and mended.relation.left is not mended.relation.right
+
+    head, first = place.chain.rows[:2]
+    found = diagnose(place.row, claim, failure, head if place.row is first else None, is_a_step)
+    unfit = ("slip_two", *_FITTED * failure.conditional)
+    return replace(failure, diagnosis=found) if found.mistake and found.mistake.code not in unfit else None
 
 
 def repair_of_definition(scope: Scope, claim: Claim, failure: Outcome, place: Place) -> Outcome | None:

@@ -14,6 +14,7 @@ from checker.deciding.trying.claims import DERIVATIVES, SLOTS, Claim
 from checker.deciding.trying.failures import varies
 from checker.deciding.trying.outcome import Outcome
 from checker.deciding.trying.trial import check
+from checker.deciding.values.compare import Relation
 from checker.findings import Finding
 from checker.reading.chains import Chain
 from checker.reading.cues import is_prose
@@ -187,11 +188,7 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
         return False  # one wrong index has a repair, and several may be a symmetry
     if claim.sign != "=" and own & (symbols.counts | USUAL_INDICES | set("nN")):
         return False  # it may be meant for whole numbers from 2 on
-    arrays = {key.name for key in shaped}
-    if _has_a_total(claim, own, arrays) or _has_defined_kin(scope, claim, failure):
-        return False
-    integrates = any(token.is_sign("∫") for row in chain.rows for token in row.tokens)  # a letter away
-    if not integrates and _fills_in_a_number(claim, failure, arrays | symbols.counts):
+    if _has_a_total(claim, own, {key.name for key in shaped}) or _has_defined_kin(scope, claim, failure):
         return False
     if failure.conditional:  # words between an equation and its consequence may bring in more
         words = re.findall(r"\w", re.sub(r"\$[^$]*\$", "", lead_in(chain) * is_prose(chain.formula.before)))
@@ -206,6 +203,37 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
     ties += [_entries(guard) & present for guard in scope.guards if not _entries(guard) <= present]
     tied = own | {key.name for key, kind in symbols.typings[0].items() if kind == "matrix"} & names
     return not any(tie <= present and any(name in tied - counting for name, _ in tie) for tie in ties)
+
+
+def only_rearranges(scope: Scope, claim: Claim, failure: Outcome) -> bool:
+    """Whether a plain step leaves no room for something unsaid, so that its counterexample is enough.
+
+    A lone equation may be one to solve, and a symbol that comes or goes may have been given a value.
+    """
+    relation, reading = failure.relation, failure.reading
+    assert reading is not None
+    if relation is None or not relation.tables or reading.topic is not GENERAL:
+        return True
+    if failure.conditional:
+        return len(relation.tables) == 1 or len(scope.contexts[0].conditions) == 1
+    if claim.left[0].op in DERIVATIVES:
+        return True
+    one_sided = (relation.left.tables ^ relation.right.tables) & reading.own.keys()
+    is_balanced = {table.name for table in one_sided} <= scope.symbols.counts
+    return is_balanced and (not claim.stands_alone or _looks_like_an_identity(claim, relation))
+
+
+def _looks_like_an_identity(claim: Claim, relation: Relation) -> bool:
+    """It copies a term, reorders a product, goes entry by entry, or opens a power or function of a sum."""
+    left, right = claim.left[0].bare, claim.right[0].bare
+    shared = set(relation.left.args) & set(relation.right.args)
+    if relation.left.op == relation.right.op == "add" and any(term.tables for term in shared):
+        return True
+    if right.op == "mul" and ("⊙" in right.text or Counter(left.args) == Counter(right.args)):
+        return True
+    outer = (node for node in left.walk() if node.op in ("pow", "fn") or node.is_call)
+    inner = (one.bare for node in outer for one in (node.inputs if node.is_call else node.args[:1]))
+    return any(one.op in ("add", "big") for one in inner)
 
 
 def _is_schematic(scope: Scope, claim: Claim, failure: Outcome) -> bool:
@@ -247,21 +275,8 @@ def _trades_symbols(scope: Scope, claim: Claim, failure: Outcome) -> bool:
     return bool(gained) and bool(old - new or failure.conditional)
 
 
-def _fills_in_a_number(claim: Claim, failure: Outcome, others: set[str]) -> bool:
-    """A number that goes, as a step size does, may have been given its value in words."""
-    relation = failure.relation
-    if relation is None or claim.stands_alone or claim.sign != "=" or failure.conditional:
-        return False
-    gone = {table.name for table in relation.left.tables - relation.right.tables}
-    gone = gone.union(_reused(claim, failure)) - claim.right[0].names()
-    single = {one.text for one in claim.left[0].walk() if one.op == "ref" and not one.args[0].names()}
-    return bool(gone & single - others)
-
-
 def _fixes_a_total(claim: Claim) -> bool:
-    """Σ a_i = n, or a step that only drops the factor Σ a_i, says how the a_i are scaled."""
-    if claim.stands_alone:
-        return claim.left[0].op == "big" and claim.right[0].is_letter
+    """A step that drops the factor Σ a_i says how the a_i are scaled."""
 
     def totals(side: Node) -> set[Node]:
         factors = (one.bare for node in side.walk() if node.op == "mul" for one in node.args)

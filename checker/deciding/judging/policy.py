@@ -7,7 +7,7 @@ from checker.deciding.judging import evidence
 from checker.deciding.judging.circumstances import circumstance
 from checker.deciding.judging.constants import but_for_a_constant
 from checker.deciding.judging.evidence import Place
-from checker.deciding.judging.guesses import guess_about, is_at_an_unsaid_point, is_plain
+from checker.deciding.judging.guesses import guess_about, is_at_an_unsaid_point, is_plain, only_rearranges
 from checker.deciding.judging.supposing import holds_for_some_signs, under_properties
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import Claim
@@ -71,10 +71,12 @@ def _on_evidence(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> 
         return outcome.explained(Finding("holds_in_some"))
     if not codes.isdisjoint(_FATAL_GUESSES):
         return undecided
-    if not guesses and is_plain(scope, claim, outcome, place.chain):
+    plain = not guesses and is_plain(scope, claim, outcome, place.chain)
+    if plain and only_rearranges(scope, claim, outcome):
         return accused
     return (
-        evidence.small_repair(claim, accused, place, codes)
+        (plain and evidence.any_repair(claim, accused, place))
+        or evidence.small_repair(claim, accused, place, codes)
         or ("optimum" not in codes and evidence.repair_of_definition(scope, claim, accused, place))
         or evidence.neighbours_agree(scope, claim, accused, place, codes)
         or evidence.unlike_both_neighbours(scope, claim, accused, place)

@@ -67,7 +67,13 @@ class _Allowance:
             raise FindingError("too_much_work")
 
 
-def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None) -> Diagnosis:
+def diagnose(
+    row: Row,
+    claim: Claim,
+    outcome: Outcome,
+    before: Row | None = None,
+    accepts: Callable[[Outcome], bool] = lambda _: True,
+) -> Diagnosis:
     """Where the row before starts its chain, it may be the one edited."""
     passage, allowance = (
         row.formula.passage,
@@ -81,7 +87,7 @@ def diagnose(row: Row, claim: Claim, outcome: Outcome, before: Row | None = None
     with ctx.workprec(PRECISION), suppress(FindingError, RecursionError):
         for search, found in _rounds(shown) if len(row.tokens) <= MAX_TOKENS else ():
             for kind, edit in found:
-                if fix := search.verified(edit):
+                if fix := search.verified(edit, accepts):
                     span = search.source.row.formula.passage.span(fix.start, fix.end)
                     return Diagnosis(span, Finding(f"slip_{kind}"), fix.text)
     outcome.scope.budget.refill()
@@ -417,7 +423,7 @@ class _Search:
             if around and self._mends(("two", edit)) and self.source.edited(edit) != self.draft.other:
                 yield "two", self.source.shown_within(around[-1], edit)
 
-    def verified(self, edit: Edit, accepts: Callable[[Outcome], bool] = lambda _: True) -> Splice | None:
+    def verified(self, edit: Edit, accepts: Callable[[Outcome], bool]) -> Splice | None:
         """The edit as one replacement, if the row that it makes is read and checked as right."""
         tree, fix = self.source.edited(edit), self.source.merged(edit)
         self.allowance.spend(trials=1)
