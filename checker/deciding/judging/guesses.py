@@ -25,6 +25,7 @@ from checker.topics.general import GENERAL
 from checker.topics.meanings import Topic
 
 _FEW_LETTERS = 20
+_ORDERS_OF_GROWTH = ("O", r"\mathcal{O}")
 
 
 def changed(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
@@ -182,7 +183,7 @@ def is_plain(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> bool
         return False
     if shaped and _sums(claim.right[0]) < _sums(claim.left[0]):
         return False  # the vectors may be orthogonal, so that one term is left
-    if _fixes_a_total(claim) or _trades_symbols(scope, claim, failure) or _trades_entries(claim, own):
+    if _only_drops(claim) or _trades_symbols(scope, claim, failure) or _trades_entries(claim, own):
         return False
     if not failure.conditional and _without_indices(claim.left[0]) == _without_indices(claim.right[0]):
         return False  # one wrong index has a repair, and several may be a symmetry
@@ -215,9 +216,10 @@ def only_rearranges(scope: Scope, claim: Claim, failure: Outcome) -> bool:
     if relation is None or not relation.tables or reading.topic is not GENERAL:
         return True
     if failure.conditional:
-        return len(relation.tables) == 1 or len(scope.contexts[0].conditions) == 1
+        is_simple = len(relation.tables) == 1 or len(scope.contexts[0].conditions) == 1
+        return is_simple and not any(table.axes for table in relation.tables)
     if claim.left[0].op in DERIVATIVES:
-        return True
+        return "opaque" not in reading.choices.values()  # such a name hides what it depends on
     one_sided = (relation.left.tables ^ relation.right.tables) & reading.own.keys()
     is_balanced = {table.name for table in one_sided} <= scope.symbols.counts
     return is_balanced and (not claim.stands_alone or _looks_like_an_identity(claim, relation))
@@ -226,8 +228,11 @@ def only_rearranges(scope: Scope, claim: Claim, failure: Outcome) -> bool:
 def _looks_like_an_identity(claim: Claim, relation: Relation) -> bool:
     """It copies a term, reorders a product, goes entry by entry, or opens a power or function of a sum."""
     left, right = claim.left[0].bare, claim.right[0].bare
-    shared = set(relation.left.args) & set(relation.right.args)
-    if relation.left.op == relation.right.op == "add" and any(term.tables for term in shared):
+    old, new = (
+        {(term.tables, term.size) for term in side.args if side.op == "add" and term.tables}
+        for side in (relation.left, relation.right)
+    )
+    if old & new:
         return True
     if right.op == "mul" and ("⊙" in right.text or Counter(left.args) == Counter(right.args)):
         return True
@@ -244,6 +249,9 @@ def _is_schematic(scope: Scope, claim: Claim, failure: Outcome) -> bool:
         return True
     is_modelled = failure.relation is not None and any(map(is_distribution, failure.relation.tables))
     calls = {node.text for node in parts if node.is_call}
+    is_split = any(one.is_call for node in parts if node.op == "big" for one in node.args[0].walk())
+    if is_split or not calls.isdisjoint(_ORDERS_OF_GROWTH):
+        return True  # a sum over y = h(x) takes h to have few values
     slopes = (node for node in parts if node.op == "nabla" and not node.args[1:])
     if (
         any(len(slope.args[0].names()) > 2 for slope in slopes)
@@ -275,14 +283,14 @@ def _trades_symbols(scope: Scope, claim: Claim, failure: Outcome) -> bool:
     return bool(gained) and bool(old - new or failure.conditional)
 
 
-def _fixes_a_total(claim: Claim) -> bool:
-    """A step that drops the factor Σ a_i says how the a_i are scaled."""
-
-    def totals(side: Node) -> set[Node]:
-        factors = (one.bare for node in side.walk() if node.op == "mul" for one in node.args)
-        return {one.args[2] for one in factors if one.op == "big" and one.args[2].op == "ref"}
-
-    return not totals(claim.left[0]) <= set(claim.right[0].walk())
+def _only_drops(claim: Claim) -> bool:
+    """A row that is written only to leave out some terms or factors says that they are 0 or 1."""
+    lost, gained = changed(claim.left[0], claim.right[0])
+    if len(lost) != 1 or len(gained) != 1 or lost[0].op not in ("add", "mul") or claim.sign != "=":
+        return False
+    kept = Counter(gained[0].args if gained[0].op == lost[0].op else gained)
+    dropped = Counter(lost[0].args) - kept
+    return kept <= Counter(lost[0].args) and any(node.op == "big" for one in dropped for node in one.walk())
 
 
 def _without_indices(tree: Node) -> Node:

@@ -11,13 +11,15 @@ from checker.deciding.values.compare import Relation
 from checker.deciding.values.draws import Style
 from checker.deciding.values.worlds import Budget, World
 from checker.reading.tree import Node, number
+from checker.topics.general import GENERAL
 from checker.topics.meanings import Domain, Meaning, Topic
 
 MAX_WORLDS = 400
 _MOST_MEANINGS = 500  # of one letter
 _MOST_FACTS = 30
 _MOST_IN_A_SECTION = 10**6  # definitions; so one more in a section renumbers none in the next
-_USUALLY_FUNCTIONS = ("f", "F", "g", "h", "P", r"\Gamma", r"\Phi")
+_EXTREMES = (r"\mathrm{max}", r"\mathrm{min}")  # of the eigenvalues or singular values
+_USUALLY_FUNCTIONS = ("f", "F", "g", "h", "O", "P", r"\Gamma", r"\Phi")
 
 
 @dataclass(frozen=True)
@@ -180,6 +182,10 @@ class Scope:
             rivals = [old for old in self.facts if old.left == fact.left][1:]
             self.facts = (fact, *(old for old in self.facts[:_MOST_FACTS] if old not in rivals))
 
+    def is_only_possible(self, topic: Topic) -> bool:
+        """A topic that ranks below general mathematics may confirm a step, but is no evidence against one."""
+        return GENERAL in self.topics[: self.topics.index(topic)]
+
     def declares(self, name: str) -> bool:
         return name in self.domains or any(name == shaped for shaped, _ in self.shapes)
 
@@ -231,6 +237,8 @@ class Scope:
             return bool(own[0].pattern.inputs) and (name not in ("p", "q") or not reference.subs)
         if self.declares(name) and name not in self.symbols.functions:
             return False
+        if name in (r"\lambda", r"\sigma") and any(sub.text in _EXTREMES for sub in reference.subs):
+            return True
         known = [
             m
             for topic in self.topics

@@ -132,10 +132,12 @@ def find_slip(
 
 
 def _is_telling(scope: Scope, claim: Claim, is_strict: bool, mended: Outcome) -> bool:
-    """Not if the edit only restates an equation of the text, or leaves 0 = 0."""
+    """Not if the edit only restates an equation of the text, needs an unlikely topic, or leaves 0 = 0."""
     relation, reading = mended.relation, mended.reading
     assert relation is not None and reading is not None
     uses_more = any(key.startswith("fact ") or key == "variables" for key in reading.preset)
+    if scope.is_only_possible(reading.topic):
+        return False
     if (is_strict and relation.left is relation.right) or (uses_more and (is_strict or claim.stands_alone)):
         return False
     return not (relation.left.tables and relation.right.tables) or varies(scope, relation)

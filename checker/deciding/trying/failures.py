@@ -65,6 +65,7 @@ def _by_usualness(scope: Scope, outcomes: Sequence[Outcome]) -> list[Outcome]:
         )
         rank = scope.topics.index(reading.topic)
         return (
+            scope.is_only_possible(reading.topic),
             is_opaque,
             unknown.get(reading.topic, 0),
             is_guess,

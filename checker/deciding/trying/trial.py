@@ -184,9 +184,7 @@ def _outcomes(scope: Scope, claim: Claim, use_conditions: bool, most_odd: int) -
 
 
 def _oddity_of(scope: Scope, topic: Topic) -> int:
-    """A topic that ranks below general mathematics is only a possibility."""
-    place = scope.topics.index(topic)
-    return 2 if GENERAL in scope.topics[:place] else min(place, 1)
+    return 2 if scope.is_only_possible(topic) else min(scope.topics.index(topic), 1)
 
 
 def strangers(reading: Reading, tables: frozenset[Table]) -> set[str]:

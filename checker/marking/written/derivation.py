@@ -78,8 +78,8 @@ def _other_doubt(
     part: DerivationPart, work: Work, route: Route, working: Working, later: Later
 ) -> Finding | None:
     inside = (piece.key for line in work.lines for row in line.read_rows for piece in pieces(row))
-    ends = {up_to_factor(end.values or ()) for end in route.starts}
-    is_elsewhere = working != "shown" or (not route.rows and not ends.isdisjoint(inside))
+    sought = {up_to_factor(end.values or ()) for end in route.starts}
+    is_elsewhere = working != "shown" or (not route.rows and not sought.isdisjoint(inside))
     if not route.rows and any(line.steps for line in work.lines) and is_elsewhere:
         return Finding("start_absent")  # perhaps in other letters, or inside a larger expression
     is_a_bound = part.relation != "=" or part.plainly
