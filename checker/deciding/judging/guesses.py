@@ -19,7 +19,7 @@ from checker.findings import Finding
 from checker.reading.chains import Chain
 from checker.reading.cues import is_prose
 from checker.reading.printing import latex
-from checker.reading.references import as_reference, is_label, stem
+from checker.reading.references import as_reference, is_label
 from checker.reading.tree import Node, free_names, ref
 from checker.topics.general import GENERAL
 from checker.topics.meanings import Topic
@@ -97,17 +97,6 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
     ):
         return Finding("holds_in_some")  # numbers put in for symbols may come from a table or the prose
     return None
-
-
-def is_at_an_unsaid_point(scope: Scope, claim: Claim) -> bool:
-    """Z for Z(α), beside a side that has no α, may be its value at the point under study."""
-    left, right = claim.left[0], claim.right[0]
-    bare = (node.text for node in left.walk() if node.is_letter and node.text not in right.names())
-    patterns = (meaning.pattern for name in bare for meaning in scope.meanings.get(name, [])[-1:])
-    arguments = {name for pattern in patterns for one in pattern.inputs for name in one.names()}
-    has_slope = any(node.op in DERIVATIVES for node in left.walk())
-    starred = {name for name in scope.meanings if stem(name) in arguments}
-    return bool(starred) and not has_slope and arguments.isdisjoint(right.names())
 
 
 def _swapped_name(scope: Scope, claim: Claim, topic: Topic, cue: str) -> str | None:

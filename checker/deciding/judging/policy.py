@@ -7,7 +7,7 @@ from checker.deciding.judging import evidence
 from checker.deciding.judging.circumstances import circumstance
 from checker.deciding.judging.constants import but_for_a_constant
 from checker.deciding.judging.evidence import Place
-from checker.deciding.judging.guesses import guess_about, is_at_an_unsaid_point, is_plain, only_rearranges
+from checker.deciding.judging.guesses import guess_about, is_plain, only_rearranges
 from checker.deciding.judging.supposing import holds_for_some_signs, under_properties
 from checker.deciding.meaning.scope import Scope
 from checker.deciding.trying.claims import Claim
@@ -27,10 +27,13 @@ def in_an_exercise(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -
         return outcome
     if supposed := under_properties(scope, claim, outcome):
         return supposed
-    if is_at_an_unsaid_point(scope, claim):
-        return outcome.explained(Finding("holds_in_some"))
     why = circumstance(scope, place.chain, claim, outcome)
-    return outcome.explained(why) if why and why.code in ("case_in_words", "denied") else outcome
+    if why and why.code in ("case_in_words", "denied"):
+        return outcome.explained(why)
+    if not claim.stands_alone or outcome.conditional or only_rearranges(scope, claim, outcome):
+        return outcome
+    # A lone equation may speak of the point under study, as Z = … does of Z(α) at its minimum.
+    return evidence.any_repair(claim, outcome, place) or outcome.explained(Finding("holds_in_some"))
 
 
 def _accused(failure: Outcome) -> Outcome:
