@@ -84,6 +84,17 @@ def small_repair(claim: Claim, failure: Outcome, place: Place, guesses: set[str]
     return replace(failure, diagnosis=found[0], mended=(found[1],)) if found else None
 
 
+def repair_without_conditions(scope: Scope, claim: Claim, place: Place) -> Outcome | None:
+    """A row that one slip keeps from being an identity does not rest on the conditions."""
+    alone = replace(claim, derived=False)
+    scope.budget.refill()
+    failure = check(scope, alone, use_conditions=False, oddity=1)
+    if failure.kind != "fails" or claim.sign != "=" or not failure.witness:
+        return None
+    found = find_slip(place.row, alone, failure, _likeliest_slips(claim.left[0], claim.right[0])[:3])
+    return replace(failure, diagnosis=found[0], mended=(found[1],)) if found else None
+
+
 def any_repair(claim: Claim, failure: Outcome, place: Place) -> Outcome | None:
     """One edit of any kind makes a plain step right, other than by copying out its left side."""
 

@@ -19,6 +19,7 @@ Policy = Callable[[Scope, Claim, Outcome, Place], Outcome]
 
 # With one of these, the counterexample may be none.
 _FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution", "may_be_reused", "names_equated")
+_UNSOLVED = ("some_solutions", "no_solution", "too_much_work")
 
 
 def in_an_exercise(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
@@ -48,6 +49,8 @@ def _cause(failure: Outcome) -> Finding | None:
 def in_notes(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
     """A writer assumes much without saying so. Unless the step is plain, a counterexample is not enough."""
     verdict = _on_evidence(scope, claim, outcome, place)
+    if verdict.is_open and not claim.stands_alone and (outcome.conditional or outcome.code in _UNSOLVED):
+        return evidence.repair_without_conditions(scope, claim, place) or verdict
     if verdict.kind != "fails" or not outcome.is_cut_short:
         return verdict
     second_look = check_thoroughly(scope, claim)
