@@ -92,11 +92,15 @@ def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> 
     densities = (
         usage.densities(nodes) | {key.name for key, words in said.items() if "density" in words} & called
     )
+    # A Gaussian's variance may only now be seen to be a matrix.
+    matrices = {key.name for key, kind in typing.items() if kind == "matrix"}
+    variances = usage.variances(nodes)
     symbols = Symbols(
         typings=({**earlier.typings[0], **counted, **typing},),
         certain=earlier.certain & kept
         | {k.name for k, kind in (in_words | declared).items() if typing[k] == kind},
-        domains=_domains(said, typing, usage.variances(nodes)),
+        domains=_domains(said, typing, variances | (earlier.variances & matrices)),
+        variances=(earlier.variances | variances) - matrices,
         properties=earlier.properties & {"independent"}
         | {"independent" for one in section if "⊥" in one.signs and not one.chain}
         | spoken_of(

@@ -43,6 +43,7 @@ class Symbols:
     raised: Raised = NOT_RAISED
     called: frozenset[str] = frozenset()  # names that have arguments somewhere
     functions: frozenset[str] = frozenset()  # names that always have arguments
+    variances: frozenset[str] = frozenset()  # of Gaussians, as long as they are taken for numbers
     counts: frozenset[str] = frozenset()  # letters that sums run up to, or that give a dimension
     indices: frozenset[str] = frozenset()  # letters that sums run over as subscripts
     densities: frozenset[str] = DENSITIES

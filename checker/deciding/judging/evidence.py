@@ -91,7 +91,16 @@ def repair_without_conditions(scope: Scope, claim: Claim, place: Place) -> Outco
     failure = check(scope, alone, use_conditions=False, oddity=1)
     if failure.kind != "fails" or claim.sign != "=" or not failure.witness:
         return None
-    found = find_slip(place.row, alone, failure, _likeliest_slips(claim.left[0], claim.right[0])[:3])
+    return _repaired(alone, failure, place, _likeliest_slips(claim.left[0], claim.right[0])[:3])
+
+
+def lost_power(claim: Claim, failure: Outcome, place: Place) -> Outcome | None:
+    """A square or an inverse makes the step right."""
+    return _repaired(claim, failure, place, ["inverse_missing", "power_missing"])
+
+
+def _repaired(claim: Claim, failure: Outcome, place: Place, kinds: list[str]) -> Outcome | None:
+    found = find_slip(place.row, claim, failure, kinds)
     return replace(failure, diagnosis=found[0], mended=(found[1],)) if found else None
 
 

@@ -66,6 +66,8 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
         return Finding("names_equated", {"name": swapped})
     if guessed := [token.text for token in tokens if token.is_guess and token.text in names]:
         return Finding("meaning_guessed", {"name": guessed[0]})
+    if unit := _imaginary_unit(claim):
+        return Finding("meaning_guessed", {"name": unit})
     has_star = any(token.is_sign("*") and before.text not in "^_{" for before, token in pairwise(tokens))
     if has_star and (not relation or len(relation.ranges) > 1):
         return Finding("no_value", {"part": "*"})  # between matrices it may be a convolution
@@ -97,6 +99,16 @@ def guess_about(scope: Scope, claim: Claim, failure: Outcome, chain: Chain) -> F
     ):
         return Finding("holds_in_some")  # numbers put in for symbols may come from a table or the prose
     return None
+
+
+def _imaginary_unit(claim: Claim) -> str | None:
+    """An i or j that multiplies in the exponent of e, and that nothing binds or subscripts."""
+    sides = (claim.left[0], claim.right[0])
+    nodes = [node for side in sides for node in side.walk()]
+    indices = {name for node in nodes if node.op == "ref" for name in node.args[0].names()}
+    powers = (one for one in nodes if (one.op, one.text) == ("fn", "exp"))
+    raised = {name for power in powers for name in power.names()} & set().union(*map(free_names, sides))
+    return min(raised & {"i", "j"} - indices, default=None)
 
 
 def _swapped_name(scope: Scope, claim: Claim, topic: Topic, cue: str) -> str | None:
@@ -211,7 +223,13 @@ def only_rearranges(scope: Scope, claim: Claim, failure: Outcome) -> bool:
         return "opaque" not in reading.choices.values()  # such a name hides what it depends on
     one_sided = (relation.left.tables ^ relation.right.tables) & reading.own.keys()
     is_balanced = {table.name for table in one_sided} <= scope.symbols.counts
+    on_one_side = _letters(claim.left[0]) ^ _letters(claim.right[0])
+    is_balanced &= not any(scope.definitions(name) for name in on_one_side)  # it may mean another by now
     return is_balanced and (not claim.stands_alone or _looks_like_an_identity(claim, relation))
+
+
+def _letters(tree: Node) -> set[Node]:
+    return {node for node in tree.walk() if node.is_letter}
 
 
 def _looks_like_an_identity(claim: Claim, relation: Relation) -> bool:
@@ -233,6 +251,9 @@ def _looks_like_an_identity(claim: Claim, relation: Relation) -> bool:
 def _is_schematic(scope: Scope, claim: Claim, failure: Outcome) -> bool:
     """Tables, sets and dots say more than they show, and a model's probabilities obey more than the rules."""
     parts = [node for side in changed(claim.left[0], claim.right[0]) for part in side for node in part.walk()]
+    head = claim.left[0]
+    if head.op == "mul" and [one.bare.op for one in head.args] == ["ref", "num"] and claim.stands_alone:
+        return True  # r(0) = 2, where r was a number and is now a function
     has_numbers_only = not any(node.op == "ref" for node in parts) and claim.left[0].op != "num"
     if any(node.op in ("dots", "set") or (node.op == "matrix" and not has_numbers_only) for node in parts):
         return True

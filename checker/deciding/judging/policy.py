@@ -19,6 +19,8 @@ Policy = Callable[[Scope, Claim, Outcome, Place], Outcome]
 
 # With one of these, the counterexample may be none.
 _FATAL_GUESSES = ("approximation", "limit", "plus_or_minus", "no_solution", "may_be_reused", "names_equated")
+# A writer who meant one of these would drop the factor that it makes 1, and not just its power.
+_NO_REASON_FOR_A_POWER = ("holds_if_unit", "holds_if_orthonormal", "holds_if_orthogonal")
 _UNSOLVED = ("some_solutions", "no_solution", "too_much_work")
 
 
@@ -58,10 +60,13 @@ def in_notes(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outc
 
 
 def _on_evidence(scope: Scope, claim: Claim, outcome: Outcome, place: Place) -> Outcome:
+    failure = outcome
     if outcome.rivals:
         outcome = (
             but_for_a_constant(scope, claim, outcome) or under_properties(scope, claim, outcome) or outcome
         )
+    if outcome.code in _NO_REASON_FOR_A_POWER and not claim.stands_alone:
+        return evidence.lost_power(claim, _accused(failure), place) or outcome
     if not outcome.rivals:
         return outcome
     guesses = [*filter(None, [outcome.finding if outcome.kind == "unsure" else None]), *outcome.guesses]

@@ -193,6 +193,9 @@ def _whole(it: Interpreting, key: Key, indices: int) -> tuple[int, Kind]:
             if is_shorter and RANKS[kind] == RANKS[own] + indices - count:
                 is_entry = it.prefers(f"{key.name} with a subscript", "component", "one of many")
                 return (count, kind) if is_entry else (indices, kind)
+    is_numbered = key.scripts == "#" and RANKS[own] == 1 == RANKS[it.typing.get(Key(key.name), "number")]
+    if is_numbered and not it.prefers("vectors with a number", "several", "components"):
+        return 0, "column"  # x_1 was a sample, and is now an entry of x
     for letters in it.topic.spellings[:1] if own == "number" and indices < 2 else ():
         # A second weight vector is like the first, but λ beside w is a plain number.
         is_variant = key.name in letters[1:] or (

@@ -105,7 +105,11 @@ def _rounded(tree: Node, sign: str) -> Tensor | None:
     if inner.op != "num":
         return None
     places = len(inner.text.partition(".")[2])
-    radius = Fraction(1, 2 * 10**places) if places or sign == "≈" else Fraction(0)
+    if sign == "≈" and not places:  # the zeros of 18000 are no digits
+        places = len(inner.text.rstrip("0") or inner.text) - len(inner.text)
+    radius = Fraction(10) ** -places / 2 if places or sign == "≈" else Fraction(0)
+    if sign == "≈" and Fraction(inner.text) >= 20 * radius:
+        radius *= 2  # of several digits, the last may be cut off or rounded up
     return scalar(Term("about", (scale * Fraction(inner.text), abs(scale) * radius)))
 
 

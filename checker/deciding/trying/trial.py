@@ -21,7 +21,7 @@ from checker.deciding.trying.outcome import Outcome, unsure
 from checker.deciding.values.axes import ShapeError
 from checker.deciding.values.compare import Relation, Witness, search, search_grid
 from checker.deciding.values.evaluate import evaluate
-from checker.deciding.values.terms import ZERO
+from checker.deciding.values.terms import ONE, ZERO
 from checker.deciding.values.worlds import PRECISION
 from checker.findings import Finding, FindingError
 from checker.reading.printing import latex
@@ -244,6 +244,9 @@ def _is_empty(it: Interpreter, claim: Claim, relation: Relation) -> bool:
 
 def _search(it: Interpreter, relation: Relation) -> Witness | bool:
     found = search(relation, it.scope.worlds_for(relation), relation.worlds_wanted)
+    if found is False and relation.guard is not ONE:  # what holds everywhere holds where no world was found
+        everywhere = replace(relation, guard=ONE)
+        found = search(everywhere, it.scope.worlds_for(relation), relation.worlds_wanted) is True
     if found is False and _overflows(it, relation):
         raise FindingError("number_too_large")
     if found is True and relation.sign != "=":
