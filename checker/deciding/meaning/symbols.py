@@ -194,6 +194,8 @@ def _whole(it: Interpreting, key: Key, indices: int) -> tuple[int, Kind]:
                 is_entry = it.prefers(f"{key.name} with a subscript", "component", "one of many")
                 return (count, kind) if is_entry else (indices, kind)
     is_numbered = key.scripts == "#" and RANKS[own] == 1 == RANKS[it.typing.get(Key(key.name), "number")]
+    shown = (node.args[0] for node in it.step.nodes if node.op in ("transpose", "norm"))
+    is_numbered = is_numbered and not any(one.op == "ref" and key_of(one) == key for one in shown)
     if is_numbered and not it.prefers("vectors with a number", "several", "components"):
         return 0, "column"  # x_1 was a sample, and is now an entry of x
     for letters in it.topic.spellings[:1] if own == "number" and indices < 2 else ():
