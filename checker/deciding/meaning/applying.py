@@ -46,7 +46,7 @@ def _is_product(it: Interpreting, call: Node, names: Names, is_transposed: bool)
     is_beside = call.with_slots(inputs=()) in it.step.references and name == r"\sigma"
     if has_meaning(it, call) and not (is_beside and not it.scope.definitions(call)):
         return False
-    if name in it.symbols.functions and call.inputs[0].bare.op == "ref":
+    if name in it.symbols.functions and call.inputs[0].bare.op in ("ref", "num"):
         return False
     needs_bracket = call.inputs[0].bare.op == "add" or (is_transposed and call.inputs[0].op == "pow")
     is_likely = is_symbol and needs_bracket and name != r"\sigma"

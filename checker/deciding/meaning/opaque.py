@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from checker.deciding.meaning.reading import Interpreting, Names
 from checker.deciding.values.tensors import Tensor
-from checker.deciding.values.terms import Term, add, fn, mul, sum_over
+from checker.deciding.values.terms import INFINITY, Term, add, fn, mul, neg, num, sum_over
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import Node, free_names, kept
@@ -16,6 +16,7 @@ from checker.topics.meanings import UNSTATED, Domain, Table
 HIDDEN = "?"  # starts the name of a table that stands in for something unknown, and is never shown
 OPAQUE = 2 * HIDDEN  # and this, the name of one that stands for a part as it is spelt
 _SLOPE = Domain(low=Fraction(1, 10), high=Fraction(9, 10))
+_ENDS = {INFINITY: num(10**9), neg(INFINITY): num(-(10**9))}  # a wave has no value at infinity
 
 
 @lru_cache(maxsize=4096)
@@ -29,7 +30,8 @@ def wave(name: str, arguments: Sequence[Tensor], axes: tuple[str, ...], at: Sequ
 
     def weighted(weights: Tensor, value: Tensor, *places: Term) -> Term:
         if len(places) == len(value.axes):
-            return mul(weights.at(*at, *places), value.at(*places))
+            entry = value.at(*places)
+            return mul(weights.at(*at, *places), _ENDS.get(entry, entry))
         return sum_over(value.axes[len(places)], lambda k: weighted(weights, value, *places, k))
 
     parts = [weighted(hidden(f"{name} {n}", axes + one.axes), one) for n, one in enumerate(arguments)]

@@ -6,7 +6,6 @@ integral and a maximum over it keep every property that holds whatever the point
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from functools import partial
 
 from checker.deciding.meaning.lists import RUNNING
@@ -18,6 +17,7 @@ from checker.deciding.values.tensors import Tensor, entrywise, scalar
 from checker.deciding.values.terms import (
     INFINITY,
     ONE,
+    REMAINDER,
     ZERO,
     Term,
     add,
@@ -331,7 +331,7 @@ def _limit(it: Interpreting, node: Node, names: Names) -> Tensor:
         near = add(goal, Term("div", None, ONE, _FAR))
     it.doubt("limit")
     value = it.value(node.args[-1], {**names, variable.text: scalar(near)})
-    return entrywise(it.axes, partial(add, Term("about", (0, Fraction(1, 10**20)))), value)
+    return entrywise(it.axes, partial(add, REMAINDER), value)
 
 
 def integral(it: Interpreting, node: Node, names: Names) -> Tensor:

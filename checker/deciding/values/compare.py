@@ -12,7 +12,7 @@ from flint import arb
 from checker.deciding.values.axes import Layout
 from checker.deciding.values.draws import Style
 from checker.deciding.values.evaluate import Indices, evaluate
-from checker.deciding.values.terms import INFINITY, ONE, Term
+from checker.deciding.values.terms import INFINITY, ONE, REMAINDER, Term
 from checker.deciding.values.worlds import Cell, Number, World, exact
 from checker.topics.meanings import Table, by_name
 
@@ -32,6 +32,7 @@ _SIGNED: tuple[Style, ...] = ("plain", "wide", "plain", "plain", "positive", "pl
 _SMOOTH: tuple[Style, ...] = ("plain", "plain", "positive", "plain", "plain", "plain", "narrow")
 _SPARE_WORLDS = 24
 _HOPELESS = 10  # worlds in none of which a relation has a value
+_WIDEST, _WIDEST_ESTIMATE = 2.0**-200, 1e-4  # of a ball that shows equality, beside its size
 _STRIDES = (5, 7, 11, 23, 67)  # primes, so that every index still takes each of its values
 
 
@@ -56,6 +57,11 @@ class Relation:
     def slack(self) -> float:
         """A gap this small is none, where a side is only approximated."""
         return 1e-15 * any(part.op in ("about", "integral") or part is INFINITY for part in self._parts)
+
+    @cached_property
+    def is_rounded(self) -> bool:
+        """Whether a side is a wide ball on purpose, as 0.3 is."""
+        return any(part.op == "about" and part is not REMAINDER for part in self._parts)
 
     @cached_property
     def worlds_wanted(self) -> int:
@@ -106,16 +112,14 @@ class Witness:
     right: Number
 
 
-def order(left: Number, right: Number, slack: float) -> Order | None:
+def order(left: Number, right: Number, slack: float, is_rounded: bool = False) -> Order | None:
     """How two balls compare. None if either is undefined, or so wide that overlapping shows nothing."""
     gap = arb(left - right)
     if not gap.is_finite():
         return None
-    scale = max(abs(arb(left).mid()), abs(arb(right).mid()))
-    if slack and abs(gap.mid()) < slack * (1 + scale):
-        return "="
-    if gap.contains(0):
-        return "=" if slack or gap.rad() < 2.0**-200 * (1 + scale) else None
+    scale = 1 + max(abs(arb(left).mid()), abs(arb(right).mid()))
+    if gap.contains(0) or abs(gap.mid()) < slack * scale:
+        return "=" if is_rounded or gap.rad() < (_WIDEST_ESTIMATE if slack else _WIDEST) * scale else None
     return ">" if gap > 0 else "<"
 
 
@@ -124,7 +128,7 @@ def refute(relation: Relation, world: World, slack: float = 0) -> Witness | bool
     is_usable = False
     for tried, indices in enumerate(relation.assignments(world)):
         left, right = (evaluate(side, world, indices, tried > 0) for side in (relation.left, relation.right))
-        found = order(left, right, slack or relation.slack)
+        found = order(left, right, slack or relation.slack, relation.is_rounded)
         if found and found not in _SATISFIED_BY[relation.sign]:
             return Witness(world, indices, left, right)
         is_usable = is_usable or bool(found)

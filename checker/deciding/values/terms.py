@@ -109,6 +109,7 @@ def num(value: int | Fraction) -> Term:
 
 ZERO, ONE, MINUS_ONE = num(0), num(1), num(-1)
 INFINITY = Term("fn", "infinity")
+REMAINDER = Term("about", (0, Fraction(1, 10**20)))  # between a limit and a value very near it
 
 
 def fresh_variable() -> Term:
