@@ -137,6 +137,12 @@ def _positive(run: list[Token]) -> list[Token]:
     return [*run[:2], Token("sign", "+", run[2].start, run[-2].end), run[-1]]
 
 
+def _from_one_side(run: list[Token]) -> list[Token]:
+    """x → 0^+ is x → 0, and x → 0^- is x → 0 − 0."""
+    side = next(token for token in run[2:] if token.text in "+-")
+    return [*run[:2], side, side.as_a("num", "0")] if side.text == "-" else run[:2]
+
+
 def _as_prose(run: list[Token]) -> list[Token] | None:
     """Names of several letters with spaces between them are words of a sentence."""
     names = [token for token in run if token.kind == "name"]
@@ -183,7 +189,7 @@ _IDIOMS: list[Idiom] = [
         (r"(?:a=|⦃)1[:∼…t][a1](?![=<>≤∈])", _counted),
         (r"a\^(?:∼|\{∼\})", _accented),
         (r"_\{(?:[>≤]1|\+\+)\}", _positive),
-        (r"⇒1\^(?:[-+]|\{[-+]\})", lambda run: run[:2]),  # the side from which a limit is taken
+        (r"⇒1\^(?:[-+]|\{[-+]\})", _from_one_side),
         (r"(?<![a_^{])#(?=[({⦃])", _merged("name", r"\#")),
         (r"[at]{2,}(?![_^(])", _as_prose),
     ]

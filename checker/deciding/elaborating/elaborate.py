@@ -1,5 +1,6 @@
 """Chains → the table of symbols for each. Declarations outrank usage, which outranks a default."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ _IN_WORDS: dict[str, Kind] = {"matrix": "matrix", "vector": "column", "number": 
 # What it costs to go against each source of evidence. One odd row costs about 3.
 _DECLARED, _WORDS, _COUNT, _BOLD, _EARLIER, _KIN, _HINT = 8, 4, 4, 2.5, 1.2, 0.4, 0.3
 _ODD_CHAIN = 2.0
+_BARE_LOG = re.compile(r"log(?!\W*_)", re.IGNORECASE)
 
 
 def elaborate(section: Sequence[Chain], reader: StatementReader, earlier: Symbols) -> list[Symbols]:
@@ -120,6 +122,7 @@ def _symbols(section: Sequence[Statement], earlier: Symbols, given: Symbols) -> 
         constant=frozenset(_called("constant", said)),
         moments=tuple(moments_in_words(section)),
         crowded=frozenset(usage.crowded(nodes, densities)),
+        has_bare_log=earlier.has_bare_log or any(_BARE_LOG.search(_source(one.formula)) for one in chains),
         shortened=usage.shortened(used, raised, earlier.shortened),
     )
     return [_for_chain(symbols, rows, evidence.prior) for rows in compared]

@@ -51,6 +51,7 @@ class Symbols:
     constant: frozenset[str] = frozenset()
     moments: tuple[Node, ...] = ()  # E(x) = … and Var(x) = …, where words say so
     crowded: frozenset[str] = frozenset()  # letters of which one probability has two, as in p(x_2|x_1)
+    has_bare_log: bool = False  # whether "log" has been typed with no base, since "ln" is read as it too
     shortened: frozenset[Node] = frozenset()  # K_k, if a bare K may stand for it
 
     @cached_property

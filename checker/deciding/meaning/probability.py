@@ -171,7 +171,12 @@ def _expectation(it: Interpreting, call: Node, names: Names) -> Tensor:
     letters = {name.lower() for name in free_names(quantity)}
     if known and len(known) == len(weights) and all(one.op == "ref" for one in variables):
         has_variables = any(one.text.lower() in letters for one in variables)
-        if it.prefers(f"E over {latex(known[0])}", "as written", "all that is random", has_variables):
+        slopes = (node for node in it.step.nodes if node.op in ("derivative", "nabla"))
+        moved = {name for node in slopes for one in node.args[1:] for name in one.names()}
+        is_moved = any(sub.names() & moved for weight in known for sub in (*weight.subs, *weight.parameters))
+        if (has_variables and is_moved) or it.prefers(
+            f"E over {latex(known[0])}", "as written", "all that is random", has_variables
+        ):
             return it.value(summed(variables, Node("mul", " " * len(known), (*known, quantity))), names)
     if not (call.given or call.subs) and (exact := _by_moments(it, call, names)):
         return exact

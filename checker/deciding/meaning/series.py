@@ -328,7 +328,8 @@ def _limit(it: Interpreting, node: Node, names: Names) -> Tensor:
     if INFINITY in goal.walk():
         near = goal.rewritten(lambda term: _FAR if term is INFINITY else None)
     else:
-        near = add(goal, Term("div", None, ONE, _FAR))
+        is_from_below = target.op == "add" and target.args[-1] == Node("neg", "", (number(0),))
+        near = add(goal, Term("div", None, num(-1 if is_from_below else 1), _FAR))
     it.doubt("limit")
     value = it.value(node.args[-1], {**names, variable.text: scalar(near)})
     return entrywise(it.axes, partial(add, REMAINDER), value)

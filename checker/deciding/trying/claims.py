@@ -51,7 +51,10 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
         "decimals", ("exact", "rounded")
     ) == "rounded"
     is_numeric = not right_tree.names() and (has_decimals or not left_tree.names())
-    it.may_count_bits = (not it.scope.fixed and is_numeric) or it.announces("log")
+    has_ln = not it.symbols.has_bare_log and any(
+        (node.op, node.text, len(node.args)) == ("fn", "log", 1) for node in it.step.nodes
+    )
+    it.may_count_bits = (is_numeric and not (it.scope.fixed or has_ln)) or it.announces("log")
     it.may_count_bits |= left_tree.is_call and _has_bits(right_tree)  # H(p) = −Σ p log₂ p
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):

@@ -56,7 +56,7 @@ class Relation:
     @cached_property
     def slack(self) -> float:
         """A gap this small is none, where a side is only approximated."""
-        return 1e-15 * any(part.op in ("about", "integral") or part is INFINITY for part in self._parts)
+        return 1e-15 * any(part.op == "integral" or part in (INFINITY, REMAINDER) for part in self._parts)
 
     @cached_property
     def is_rounded(self) -> bool:
@@ -74,7 +74,9 @@ class Relation:
 
     @cached_property
     def is_smooth(self) -> bool:
-        return self.sign == "=" and not any(
+        if self.sign != "=" or sum(bool(table.domain.among) for table in self.tables) > 1:
+            return False  # two labels have to be met in each of their combinations
+        return not any(
             part.op in _ROUGH
             or (part.op in ("fn", "test") and part.data in _ROUGH)
             or (part.op == "cell" and bool(part.data.domain.place_on) and part.data.domain.place_on[0] == "?")

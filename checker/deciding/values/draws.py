@@ -22,9 +22,9 @@ def drawn(
     """`places` is the range of the table's last axis or, for a label, of the classes."""
     draw = _random(seed, style, name, indices)
     if choices := domain.among or (domain.place_on and places):
-        turn = (
-            seed + sum(indices) if sum(indices) < 3 else draw
-        )  # the first samples differ, so both labels occur
+        # Each label occurs in the first samples and in each pair of worlds, but two symbols are not in step.
+        start = seed + (seed // 2 and _random(seed // 2, name))
+        turn = start + sum(indices) if sum(indices) < 3 else draw
         return int(choices[turn % len(choices)])
     if domain.integer:
         low = floor(domain.low) + (not domain.closed) if domain.low is not None else 1
