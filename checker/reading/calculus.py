@@ -1,6 +1,5 @@
 """The grammar of derivatives and integrals."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from checker.reading.cursor import CLOSERS, END, UnreadError, product
@@ -19,7 +18,7 @@ class CalculusParser(OperandParser):
         self.take()
         variable, above = self.limits()
         order = above[0].bare.text if above else "1"
-        operand = self._operated_on(first, variable, is_nabla=True)
+        operand = self._operated_on(is_nabla=True)
 
         def gradient(function: Node) -> Node:
             return self.node(first, "nabla", "1" if order == "T" else order, function, *variable[:1])
@@ -44,7 +43,7 @@ class CalculusParser(OperandParser):
         base = operand.args[0]
         return base.op == "ref" and (base.is_call or self.is_function(base))
 
-    def _operated_on(self, operator: int, variables: Sequence[Node], is_nabla: bool = False) -> Node:
+    def _operated_on(self, is_nabla: bool = False) -> Node:
         """What ∂/∂w or ∇ acts on: the next factor or, to some writers, the rest of the term."""
         self.skip("·*")
         first = self.place
@@ -53,11 +52,6 @@ class CalculusParser(OperandParser):
             return operand
         is_whole = operand.op == "group" or operand.is_call or (is_nabla and self._is_of_gradient(operand))
         ends_here = self.here != "/" and (is_whole or self.here in "F∇·*×")
-        base = operand.args[0] if operand.op in ("pow", "transpose") else operand
-        if base in variables and not (ends_here or operator or "+" in self.shape or "-" in self.shape):
-            return self.rest_of_term(
-                first, operand
-            )  # d/dx x²eˣ, alone in its row, is no half of a product rule
         return (
             self.rest_of_term(first, operand) if ends_here == self.has_habit("wide_derivatives") else operand
         )
@@ -71,7 +65,7 @@ class CalculusParser(OperandParser):
             if order and (order[0].text not in ("2", "3") or len(variables) not in (1, int(order[0].text))):
                 raise UnreadError("derivative_order", self.tokens[first])
             variables = [*variables] * (int(order[0].text) // len(variables) if order else 1)
-            operand = self._operated_on(first, variables)
+            operand = self._operated_on()
             return self.node(first, "derivative", "", operand, *variables)
         if self.here == "F" and self._is_stacked_derivative():
             function, variables = self._stacked_derivative()
@@ -79,7 +73,7 @@ class CalculusParser(OperandParser):
             function, variables = self._slashed_derivative()
         else:
             return None
-        function = function or self._operated_on(first, variables)
+        function = function or self._operated_on()
         return self.postfixed(first, self.node(first, "derivative", "", function, *variables))
 
     def _is_d(self, place: int, letters: tuple[str, ...] = ("∂", "d")) -> bool:

@@ -176,6 +176,7 @@ class Interpreter(Interpreting):
             second = Node("rel", relation.text, (left.args[1], right))
             return mul(self.test(left, names), self.test(second, names))
         is_indices = relation.text in "=≠" and (right.op != "num" or left.text in self.symbols.indices)
+        is_indices &= not (right.text in self.scope.domains and self.scope.domains[right.text].among)
         read = self.index if is_indices else lambda node, names: self.value(node, names).term
         one, other = read(left, names), read(right, names)
         for index, partner in ((one, other), (other, one)):

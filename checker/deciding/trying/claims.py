@@ -14,7 +14,7 @@ from checker.deciding.values.evaluate import work_of
 from checker.deciding.values.tensors import Tensor, entrywise, product, scalar
 from checker.deciding.values.terms import ZERO, Term, mul, sub
 from checker.findings import FindingError
-from checker.reading.tree import Node, free_names, kept, number
+from checker.reading.tree import Node, free_names, kept, listed, number
 from checker.topics.meanings import Table
 
 _PLAIN_SIGN = {"≈": "=", "≡": "=", ":=": "=", "=:": "=", "←": "="}
@@ -22,6 +22,7 @@ _DEFINITE = {"≻": ">", "⪰": "≥", "≺": "<", "⪯": "≤"}
 CHECKABLE = {*"=≠<>≤≥", *_PLAIN_SIGN, *_DEFINITE}
 DERIVATIVES = ("derivative", "nabla", "prime")
 _USUAL_COUNTS = frozenset("nNmMdDpkK")
+_NOISE = Fraction(1, 10**13)  # the last digits of a number that a program printed
 SLOTS = ("#1", "#2")  # the indices of a vector's or matrix's entries
 
 
@@ -45,7 +46,7 @@ class Sides:
 
 
 def read_claim(it: Interpreter, claim: Claim) -> Sides:
-    left_tree, right_tree = it.variant("left", claim.left), it.variant("right", claim.right)
+    left_tree, right_tree = it.variant("left", _lefts(claim)), it.variant("right", claim.right)
     has_decimals = _has_decimals(left_tree) or _has_decimals(right_tree)
     it.rounding = (has_decimals or claim.sign == "≈") and it.choose(
         "decimals", ("exact", "rounded")
@@ -84,6 +85,15 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     return sides
 
 
+def _lefts(claim: Claim) -> Sequence[Node]:
+    """At the head of a chain, d/dx x²eˣ is no half of a product rule, and so covers the whole product."""
+    usual = claim.left[0]
+    if not (claim.stands_alone and usual.op in ("derivative", "nabla") and usual.args[0].op == "mul"):
+        return claim.left
+    is_explicit = usual.args[0].args[0].names() <= listed(*usual.args[1:]).names() | {"e"}
+    return [tree for tree in claim.left if tree.op == usual.op or not is_explicit]
+
+
 @kept
 def _has_decimals(tree: Node) -> bool:
     return any(node.op == "num" and "." in node.text for node in tree.walk())
@@ -113,6 +123,7 @@ def _rounded(tree: Node, sign: str) -> Tensor | None:
     radius = Fraction(10) ** -places / 2 if places or sign == "≈" else Fraction(0)
     if sign == "≈" and Fraction(inner.text) >= 20 * radius:
         radius *= 2  # of several digits, the last may be cut off or rounded up
+    radius = radius and max(radius, Fraction(inner.text) * _NOISE)
     return scalar(Term("about", (scale * Fraction(inner.text), abs(scale) * radius)))
 
 

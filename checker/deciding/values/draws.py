@@ -36,7 +36,7 @@ def drawn(
         )
     if domain.form in ("definite", "dominant"):  # a dominant diagonal makes it so
         entry = Fraction(draw % 3 - 1) if style == "round" else Fraction(draw % 127 - 63, 64)
-        value = entry + (len(places) + 1) * (indices[-1] == indices[-2])
+        value = (entry + (len(places) + 1) * (indices[-1] == indices[-2])) * _SCALES.get(style, 1)
     elif style == "edge" and _is_on_edge(_random(seed, style, name), indices, domain, places):
         value = next(bound for bound in (domain.low, domain.high, Fraction(0)) if bound is not None)
     else:
