@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import reduce
 
+from checker.deciding.elaborating.symbols import AVERAGES
 from checker.deciding.meaning.lookup import own_matches, topic_matches
 from checker.deciding.meaning.names import from_writer
 from checker.deciding.meaning.opaque import HIDDEN
@@ -92,12 +93,20 @@ def as_partial(it: Interpreting, node: Node, names: Names) -> Node:
         and variable.text in point.names()
         and point.op != "mul"
         and function.op == "ref"
+        and function.text not in AVERAGES
         and variable not in function.inputs
+        and it.prefers("the subscript of ∇", "a slot", "the variable", _is_moved(point, variable))
     )
     if variable != _POINT and not (function.is_call and names_slot):
         return Node("derivative", "", (function, *[variable] * order))
     moved = function.with_slots(inputs=(_POINT, *function.inputs[1:]))
     return Node("let", "", (_POINT, point, Node("derivative", "", (moved, *[_POINT] * order))))
+
+
+def _is_moved(point: Node, variable: Node) -> bool:
+    """Whether the point is the variable with a script or a step added, unlike wᵀx + b."""
+    terms = point.args if point.op == "add" else (point,)
+    return any((term.args[0] if term.op == "pow" else term).text == variable.text for term in terms)
 
 
 def _variable(it: Interpreting, function: Node, is_gradient: bool) -> Node:

@@ -6,6 +6,7 @@ integral and a maximum over it keep every property that holds whatever the point
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import partial
 
 from checker.deciding.meaning.lists import RUNNING
@@ -40,6 +41,7 @@ _NEUTRAL = {"sum": ZERO, "prod": ONE, "max": neg(INFINITY), "min": INFINITY}
 _FAR = num(10**40)
 _LARGEST_INTEGRAND = 150  # terms, for a quadrature
 _MEMBERSHIP = Domain(among=(0, 1))
+_SHARE = Domain(low=Fraction(1, 10), high=Fraction(1))  # never 0, or two empty integrals would be equal
 Body = Callable[[Names], Tensor]
 
 
@@ -205,7 +207,7 @@ def _without(names: Names, letter: str) -> Names:
 
 
 def _membership(it: Interpreting, node: Node, letter: str, index: Term, names: Names) -> Term:
-    """1 for some values and 0 for the rest, where a step confines a variable in more ways than one."""
+    """How far each value counts, where a step confines a variable in more ways than one."""
     region, others = region_of(node), it.step.regions.get(letter, set())
     is_one_of_many = len(others - {None}) > 1 or (None in others and letter in it.indices)
     if region is None or not (
@@ -216,7 +218,8 @@ def _membership(it: Interpreting, node: Node, letter: str, index: Term, names: N
     outer = [it.force(names[name]) for name in sorted(region.names() & names.keys())]
     indices = [value.at() for value in outer if not value.rank and value.at().op == "var"]
     label = " ".join(part.text for part in region.walk() if part.text not in names)
-    return hidden(f"in {label}", ("?",) * (1 + len(indices)), _MEMBERSHIP).at(*indices, index)
+    domain = _SHARE if node.op == "integral" else _MEMBERSHIP
+    return hidden(f"in {label}", ("?",) * (1 + len(indices)), domain).at(*indices, index)
 
 
 def size_of_region(it: Interpreting, region: Node) -> Node | None:
@@ -243,9 +246,11 @@ def _at_points(it: Interpreting, node: Node, op: str, variable: Node, names: Nam
         outer = _without(names, key[1:]) if variable.is_letter else names
         body = inside({**outer, key: scalar(point)})
         member = _membership(it, node, variable.text, point, names)
-    return entrywise(
-        it.axes, lambda term: bind(op, (point,), pick(member, term, _NEUTRAL[op]), *whole(axis)), body
-    )
+
+    def confined(term: Term) -> Term:
+        return mul(member, term) if node.op == "integral" else pick(member, term, _NEUTRAL[op])
+
+    return entrywise(it.axes, lambda term: bind(op, (point,), confined(term), *whole(axis)), body)
 
 
 def _optimum(it: Interpreting, node: Node, variables: list[Node], names: Names) -> Tensor:
