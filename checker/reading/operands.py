@@ -241,7 +241,8 @@ class OperandParser(BracketParser):
         if power is not None and self._is_transposed_bracket() and not self.is_function(node):
             return False  # δ^{(2)} (a^{(1)})^T
         is_sure = bool(primes) or self.is_word(node) or node.text in _EXPECTATIONS
-        if is_sure or self._holds_lone_name(inside):
+        is_entropy = node.text == "H" and re.fullmatch("[a1]a+", inside)  # H(XY)
+        if is_sure or is_entropy or self._holds_lone_name(inside):
             return True
         # f²(a+b) is seldom meant, and σ²(a+b) often.
         is_usual = power is None or power.op == "group"

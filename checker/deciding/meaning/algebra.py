@@ -231,9 +231,7 @@ def function(it: Interpreting, node: Node, names: Names) -> Tensor:
     value = it.value(argument, names)
     if name in ("exp", "log") and "#feature" in value.axes:
         raise ShapeError("not_a_scalar")  # a reading that leads here has taken a number for a vector
-    base = it.value(node.args[1], names).term if node.args[1:] else num(10) if name == "lg" else None
-    if name == "log" and not base and it.may_count_bits and not it.prefers("log", "natural", "base 2"):
-        base = num(2)
+    base = it.value(node.args[1], names).term if node.args[1:] else _unwritten_base(it, name, argument)
     match name:
         case "diag":
             return lists.diagonal(it, argument, value, names)
@@ -259,6 +257,15 @@ def function(it: Interpreting, node: Node, names: Names) -> Tensor:
     raise FindingError("no_value", part=latex(node))
 
 
+def _unwritten_base(it: Interpreting, name: str, argument: Node) -> Term | None:
+    if name == "lg":
+        return num(2 if "base 2" in it.bases and not it.prefers("lg", "base 10", "base 2") else 10)
+    base = it.choose("log", ("natural", *it.bases)) if name == "log" and it.bases else "natural"
+    if base == "base 2 beside ln 2":
+        return None if argument.bare == number(2) else num(2)
+    return {"base 2": num(2), "base 10": num(10)}.get(base)
+
+
 def length(it: Interpreting, node: Node, names: Names) -> Tensor:
     """|x| and ‖x‖. Of a matrix, these are its determinant and its Frobenius norm."""
     if node.op == "abs" and (count := series.size_of_region(it, node.args[0])):
@@ -269,6 +276,8 @@ def length(it: Interpreting, node: Node, names: Names) -> Tensor:
     sizes = entrywise(it.axes, partial(fn, "abs"), value)
     if not value.rank or (node.text == "1" and value.rank == 1):
         return scalar(total(it.axes, sizes))
+    if node.text == "2" and value.rank == 2 and not value.at(ONE, ONE).tables:
+        it.doubt("no_value", part=latex(node))  # of a matrix of numbers, it may be the spectral norm
     if node.text in ("", "2", "F"):
         return scalar(fn("sqrt", total(it.axes, entrywise(it.axes, lambda term: mul(term, term), value))))
     if node.text == r"\infty" and value.rank == 1:

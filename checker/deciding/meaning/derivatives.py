@@ -131,6 +131,8 @@ def _variable(it: Interpreting, function: Node, is_gradient: bool) -> Node:
     if function.op == "ref":
         if function.text in it.scope.flows:
             return it.scope.flows[function.text][0]
+        if not meaning and (is_gradient or function.text not in _USUAL_VARIABLES[:3]):
+            raise FindingError("no_value", part=latex(function))  # ∇g is not taken by g
         letters = _depends_on(meaning) if meaning else letters
         if meaning and not meaning.pattern.inputs:
             letters = {*letters, *it.scope.beneath(meaning)}

@@ -61,7 +61,7 @@ class Interpreting(ABC):
     """What the rule for each operator may ask of the interpreter."""
 
     rounding = False  # whether decimals stand for every value that rounds to them
-    may_count_bits = False  # whether a bare log may have base 2
+    bases: tuple[str, ...] = ()  # those that a bare log may have, beside e
     is_reading_index = False
 
     def __init__(self, scope: Scope, topic: Topic, preset: Mapping[str, str], rows: Sequence[Node]) -> None:

@@ -96,9 +96,13 @@ def _is_index(it: Interpreting, node: Node, variable: Node) -> bool:
     letter = variable.text.rstrip("'°")
     if not variable.is_letter:
         return False
-    if node.args[1].args or letter in USUAL_INDICES or letter.lower() in it.topic.variables:
+    is_counter = node.text in ("sum", "prod") or any(  # unlike the c of min_c (y − c)²
+        part.op == "ref" and variable.text in listed(*part.args).names() for part in node.args[-1].walk()
+    )
+    if node.args[1].args or (letter in USUAL_INDICES and is_counter) or letter.lower() in it.topic.variables:
         return True
-    if any(one.op == "rel" and one.text in "=≤<∈" and _is_counted(one) for one in node.args[0].args):
+    ranges = (one for one in node.args[0].args if one.op == "rel" and one.text in "=≤<∈")
+    if any(_is_counted(one) and (is_counter or one.text in "=∈") for one in ranges):
         return True
     return _is_subscript(it, node, variable)
 

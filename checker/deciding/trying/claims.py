@@ -51,12 +51,7 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     it.rounding = (has_decimals or claim.sign == "≈") and it.choose(
         "decimals", ("exact", "rounded")
     ) == "rounded"
-    is_numeric = not right_tree.names() and (has_decimals or not left_tree.names())
-    has_ln = not it.symbols.has_bare_log and any(
-        (node.op, node.text, len(node.args)) == ("fn", "log", 1) for node in it.step.nodes
-    )
-    it.may_count_bits = (is_numeric and not (it.scope.fixed or has_ln)) or it.announces("log")
-    it.may_count_bits |= left_tree.is_call and _has_bits(right_tree)  # H(p) = −Σ p log₂ p
+    it.bases = _bases(it, left_tree, right_tree, has_decimals)
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):
         it.touched, it.reading.valued = set(), set()
@@ -83,6 +78,22 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
             it.doubt("shape_unknown", name=name)
     it.scope.budget.spend(8 * (work_of(sides.left) + work_of(sides.right)))  # what building the terms took
     return sides
+
+
+def _bases(it: Interpreter, left: Node, right: Node, has_decimals: bool) -> tuple[str, ...]:
+    """Notes that work out a logarithm may count bits or decades. One that is typed ln never does."""
+    logs = [
+        node.args[0].bare
+        for node in it.step.nodes
+        if node.op == "fn" and node.text == "log" and not node.args[1:]
+    ]
+    is_free = not it.scope.fixed and (it.symbols.has_bare_log or not logs)
+    if is_free and not right.names() and (has_decimals or not left.names()):
+        return "base 2", "base 10"
+    has_bits = it.announces("log") or (left.is_call and _has_bits(right))  # H(p) = −Σ p log₂ p
+    return ("base 2",) * has_bits + ("base 2 beside ln 2",) * (
+        is_free and left.op in DERIVATIVES and number(2) in logs
+    )
 
 
 def _lefts(claim: Claim) -> Sequence[Node]:
