@@ -50,6 +50,10 @@ def _subscripted(found: re.Match[str]) -> str:
     return re.sub("(.)(.)", r"\1_\2 ", found[0])
 
 
+def _digits(found: re.Match[str]) -> str:
+    return re.sub(r"\D", "", found[0])
+
+
 def _decimal(found: re.Match[str]) -> str:
     return f"{Decimal(found[0]):f}"
 
@@ -76,7 +80,8 @@ _TEX: list[Rule] = [
     (r"\\(?<!\\\\)\\{2,}+(?=[\s&\d=+-]|$|\[[\d.]+[a-z]{2}\])", lambda _: "\\\\"),  # escaped for Markdown
     (r"\\(?<!\\\\)\\\|([^\n&]{1,200}?)\\\\\|", r"\\|\1\\|"),
     (r"(?<=\d)\.(?=\\(?:overline|bar|dot)\b)", ""),  # so that a recurring decimal ends no sentence
-    (r"(?<![\d.,])\d{1,3}(?:(?:\{,\}|\\,|,(?=0))\d{3})+(?!\d)", lambda found: re.sub(r"\D", "", found[0])),
+    (r"(?<![\d.,(\[{_^])[1-9]\d{0,2}(?:,\d{3})++(?!\d| *(?:[)\]}]|\\(?:right|\})|, *[\d.\\]))", _digits),
+    (r"(?<![\d.,])\d{1,3}(?:(?:\{,\}|\\,|,(?=0))\d{3})+(?!\d)", _digits),  # these also in a bracket
     (r"(?<=\d)\{,\}(?=\d)", "."),
     (r"\\buildrel\b([^\n]{1,60}?)\\over\b", r"\\overset{\1}"),
     (rf"(?:\\mathop\s*\{{?=\}}?|(?<![<>:!=])=)\s*(?:\\limits)?[_^]\s*({_GROUP})", r"\\overset\1="),

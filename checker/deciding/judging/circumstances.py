@@ -62,7 +62,10 @@ _DENIAL_AFTER = (
     r"[\s$，,]*(?:(?:which )?(?:is (?:wrong|false|not true)|does not hold)"
     r"|这?是[错不][误对]?的|并?不成立)"
 )
-_A_MULTIPLE = r" ?(?:[kKMGT]B?\b|[万亿千%‰]|million|billion|thousand|per ?cent)"  # after a number
+_A_MULTIPLE = (  # after a number, in its formula or outside
+    r"(?:[\s$~]|\\[ ,;]|\\(?:text\w*|mathrm)\{)*"
+    r"(?:[kKMGT]i?B?\b|[万亿千%‰]|million|billion|thousand|per ?cent|(?:hour|day|minute)s?\b|小时|天|分钟)"
+)
 _ONLY_IF = r"[\s，,]*(?:(?:holds )?(?:(?:if and )?only (?:if|when|for|at)|iff)\b|(?:当且)?仅当|只[有在])"
 # The sentence after a formula speaks of it only if it starts so.
 _LOOKS_BACK = r"[\s，,(（]*(?:where|here|(?:in )?the last|上式|式中|其中|这里|此处|最后一)"
@@ -154,6 +157,15 @@ def _may_be_a_determinant(scope: Scope, claim: Claim, failure: Outcome) -> bool:
     return not scope.fixed and any(one.op != "ref" and capitals & one.names() for one in insides)
 
 
+def _is_in_other_units(chain: Chain, claim: Claim) -> bool:
+    """As in 3 × 10⁶ = 3 million, and ¾ × 100 = 75%."""
+    last, hundred = chain.rows[-1], (number(100),)
+    left, right = claim.left[0], claim.right[0]
+    is_percentage = (left.op, right.op) == ("mul", "frac") and left.args[-1:] == right.args[1:] == hundred
+    rest = last.formula.passage.text[last.tokens[-1].end :][:40] if last.tokens else ""
+    return is_percentage or bool(re.match(_A_MULTIPLE, rest))
+
+
 def sets_to_zero(chain: Chain) -> bool:
     """Whether the words before a chain say that what was just worked out is set to 0."""
     return bool(re.search(_SET_TO_ZERO, last_sentence(chain.formula.before), re.IGNORECASE))
@@ -170,8 +182,7 @@ def circumstance(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> 
 
     if says(_DENIAL_BEFORE) or re.match(_DENIAL_AFTER, first_sentence(chain.rows[-1].formula.after)):
         return Finding("denied")
-    is_counted_otherwise = re.match(_A_MULTIPLE, chain.rows[-1].formula.after) or says(_IN_A_MACHINE)
-    if not claim.right[0].names() and is_counted_otherwise:
+    if not claim.right[0].names() and (_is_in_other_units(chain, claim) or says(_IN_A_MACHINE)):
         return Finding("case_in_words")
     if claim.stands_alone and claim.sign == "=" and re.match(_ONLY_IF, after):
         return Finding("holds_in_some")

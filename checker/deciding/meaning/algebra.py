@@ -70,7 +70,8 @@ def numeral(it: Interpreting, node: Node, _: Names) -> Tensor:
     if digits.isdecimal():
         return scalar(num(int(digits)))
     value, places = Fraction(digits), len(digits.partition(".")[2])
-    if places and len(digits.replace(".", "").lstrip("0")) + places > 4 and it.rounding:
+    is_long = len(digits.replace(".", "").lstrip("0")) + places > 4
+    if places and it.rounding and (is_long or it.is_result):
         return scalar(Term("about", (value, Fraction(1, 2 * 10**places))))
     return scalar(num(value))
 

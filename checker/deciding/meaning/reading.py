@@ -61,6 +61,7 @@ class Interpreting(ABC):
     """What the rule for each operator may ask of the interpreter."""
 
     rounding = False  # whether decimals stand for every value that rounds to them
+    is_result = False  # whether the side is a vector or matrix of bare numbers, each of which may be rounded
     bases: tuple[str, ...] = ()  # those that a bare log may have, beside e
     is_reading_index = False
 

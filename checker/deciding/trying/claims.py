@@ -23,6 +23,7 @@ CHECKABLE = {*"=≠<>≤≥", *_PLAIN_SIGN, *_DEFINITE}
 DERIVATIVES = ("derivative", "nabla", "prime")
 _USUAL_COUNTS = frozenset("nNmMdDpkK")
 _NOISE = Fraction(1, 10**13)  # the last digits of a number that a program printed
+_NO_ARITHMETIC = ("num", "neg", "tuple", "matrix", "list", "transpose")
 SLOTS = ("#1", "#2")  # the indices of a vector's or matrix's entries
 
 
@@ -55,6 +56,7 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
     values, tables, valued = [], [], []
     for tree in (left_tree, right_tree):
         it.touched, it.reading.valued = set(), set()
+        it.is_result = it.rounding and all(node.op in _NO_ARITHMETIC for node in tree.walk())
         values.append((it.rounding and _rounded(tree, claim.sign)) or it.value(tree, {}))
         tables.append(
             {table for table in it.touched if table.name not in it.axes and table.name[0] != HIDDEN}
