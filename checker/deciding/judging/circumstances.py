@@ -24,6 +24,7 @@ _AT_OPTIMUM = (
 )
 _A_SURFACE = r"\b(?:(?:hyper)?plane|line|boundary)(?: is)?\W*$|(?:平面|直线|边界)(?:方程)?[为是]?\W*$"
 _AND_SO = r"[,，] ?(?:so|hence|giving|which gives|解?得|所以|故|∴) ?\$"
+_AN_ACTIVATION = r"activation|non-?linearit|relu|(?<!\\)tanh|激活|激励"
 _IN_A_MACHINE = r"\b(?:bf|fp|float)\d\d\b|floating.point|浮点"
 _IS_ZERO_OR_ONE = (  # but not "is 0 or 1"
     r"(?:\b(?:to|be|is|are|of|equals?) (?:zero|one|[01])\b|[取为是于成] ?[-+]?[01零一](?![\d.个种些]))"
@@ -166,6 +167,14 @@ def _is_in_other_units(chain: Chain, claim: Claim) -> bool:
     return is_percentage or bool(re.match(_A_MULTIPLE, rest))
 
 
+def _may_be_another_activation(scope: Scope, chain: Chain, claim: Claim) -> bool:
+    """An undefined σ(z) is the sigmoid, unless the words before it speak only of other activations."""
+    is_called = any(node.is_call and node.text == r"\sigma" for node in claim.left[0].walk())
+    words = _text_before(chain).lower()
+    is_other = re.search(_AN_ACTIVATION, words) and not re.search("sigmoid|logistic", words)
+    return bool(is_called and is_other and not scope.fixed and r"\sigma" not in scope.meanings)
+
+
 def sets_to_zero(chain: Chain) -> bool:
     """Whether the words before a chain say that what was just worked out is set to 0."""
     return bool(re.search(_SET_TO_ZERO, last_sentence(chain.formula.before), re.IGNORECASE))
@@ -192,7 +201,7 @@ def circumstance(scope: Scope, chain: Chain, claim: Claim, outcome: Outcome) -> 
         return Finding("holds_in_some")
     if _is_an_expansion(claim) and near_misses.fits(near_misses.holds_near_zero, scope, outcome):
         return Finding("remainder_left_out")
-    if _is_a_slope_with_names_held(scope, chain, claim):
+    if _is_a_slope_with_names_held(scope, chain, claim) or _may_be_another_activation(scope, chain, claim):
         return Finding("case_in_words")
     if _may_be_a_determinant(scope, claim, outcome):
         return Finding("holds_in_some")

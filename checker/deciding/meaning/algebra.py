@@ -39,9 +39,11 @@ from checker.deciding.values.terms import (
 from checker.findings import FindingError
 from checker.reading.printing import latex
 from checker.reading.tree import DOTS, Node, free_names, listed, number, ref
+from checker.topics.meanings import filled
 
 _MOST_FACTORS = 6  # in a power of a matrix
 _RECIPROCALS = {"sech": "cosh", "csch": "sinh", "coth": "tanh"}
+_COSINE = r"\frac{A^\top B}{\|A\| \|B\|}"
 _ENTRYWISE = (
     "exp",
     "log",
@@ -229,6 +231,8 @@ def function(it: Interpreting, node: Node, names: Names) -> Tensor:
         return entrywise(
             it.axes, lambda *all: reduce(lambda a, b: pick(Term("test", sign, a, b), a, b), all), *items
         )
+    if name == "cos" and argument.op == "tuple":
+        return it.value(filled(_COSINE, A=argument.args[0], B=argument.args[-1]), names)
     value = it.value(argument, names)
     if name in ("exp", "log") and "#feature" in value.axes:
         raise ShapeError("not_a_scalar")  # a reading that leads here has taken a number for a vector
