@@ -193,12 +193,14 @@ class Editor:
         self._send(self.lines)
         self._send([*self.lines, *self.END])
         last = len(self.lines) + len(self.END) - 1
-        errors = count_errors(self._await(lambda found: any(first_line(one) == last for one in found)))
+        errors = faulty_lines(self._await(lambda found: any(first_line(one) == last for one in found)))
         time.sleep(0.5)
-        slip = self._timed(with_term(self.lines, line, column, 7), lambda found: count_errors(found) > errors)
+        slip = self._timed(
+            with_term(self.lines, line, column, 7), lambda found: not faulty_lines(found) <= errors
+        )
         time.sleep(0.2)  # to the next key
         mend = self._timed(
-            with_term(self.lines, line, column, 0), lambda found: count_errors(found) <= errors
+            with_term(self.lines, line, column, 0), lambda found: faulty_lines(found) <= errors
         )
         return slip, mend
 
@@ -220,8 +222,9 @@ def first_line(diagnostic: dict[str, Any]) -> int:
     return diagnostic["range"]["start"]["line"]
 
 
-def count_errors(found: Diagnostics) -> int:
-    return sum(one["severity"] == 1 for one in found)
+def faulty_lines(found: Diagnostics) -> set[int]:
+    """Not their number, since a new slip can take the blame from a later row."""
+    return {first_line(one) for one in found if one["severity"] == 1}
 
 
 # `edit` is last, since it makes this process large, and a child's peak memory starts from its parent's.
