@@ -170,9 +170,10 @@ def _is_in_other_units(chain: Chain, claim: Claim) -> bool:
 def _may_be_another_activation(scope: Scope, chain: Chain, claim: Claim) -> bool:
     """An undefined σ(z) is the sigmoid, unless the words before it speak only of other activations."""
     is_called = any(node.is_call and node.text == r"\sigma" for node in claim.left[0].walk())
+    if not is_called or scope.fixed or r"\sigma" in scope.meanings:
+        return False
     words = _text_before(chain).lower()
-    is_other = re.search(_AN_ACTIVATION, words) and not re.search("sigmoid|logistic", words)
-    return bool(is_called and is_other and not scope.fixed and r"\sigma" not in scope.meanings)
+    return bool(re.search(_AN_ACTIVATION, words)) and not re.search("sigmoid|logistic", words)
 
 
 def sets_to_zero(chain: Chain) -> bool:

@@ -171,8 +171,7 @@ def _expectation(it: Interpreting, call: Node, names: Names) -> Tensor:
     letters = {name.lower() for name in free_names(quantity)}
     if known and len(known) == len(weights) and all(one.op == "ref" for one in variables):
         has_variables = any(one.text.lower() in letters for one in variables)
-        slopes = (node for node in it.step.nodes if node.op in ("derivative", "nabla"))
-        moved = {name for node in slopes for one in node.args[1:] for name in one.names()}
+        moved = it.step.differentiated_by
         is_moved = any(sub.names() & moved for weight in known for sub in (*weight.subs, *weight.parameters))
         if (has_variables and is_moved) or it.prefers(
             f"E over {latex(known[0])}", "as written", "all that is random", has_variables

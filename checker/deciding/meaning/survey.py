@@ -126,14 +126,22 @@ class Survey:
         return {name for row in self.rows for name in names(row)}
 
     @cached_property
+    def differentiated_by(self) -> set[str]:
+        slopes = (node for node in self.nodes if node.op in ("derivative", "nabla"))
+        return {name for node in slopes for one in node.args[1:] for name in one.names()}
+
+    @cached_property
+    def under_bare_logs(self) -> list[Node]:
+        """The argument of each logarithm that shows no base."""
+        logs = (node for node in self.nodes if node.op == "fn" and node.text == "log")
+        return [node.args[0].bare for node in logs if not node.args[1:]]
+
+    @cached_property
     def varied(self) -> set[str] | None:
         """The letters that it differentiates by or binds. None if a bare ∇ or a prime may vary any."""
         if any(node.op == "prime" or (node.op == "nabla" and not node.args[1:]) for node in self.nodes):
             return None
-        slopes = (node for node in self.nodes if node.op in ("derivative", "nabla"))
-        return {
-            name for node in slopes for one in node.args[1:] for name in one.names()
-        } | self.regions.keys()
+        return self.differentiated_by | self.regions.keys()
 
     @cached_property
     def differentials(self) -> list[Node]:

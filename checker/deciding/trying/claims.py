@@ -84,11 +84,7 @@ def read_claim(it: Interpreter, claim: Claim) -> Sides:
 
 def _bases(it: Interpreter, left: Node, right: Node, has_decimals: bool) -> tuple[str, ...]:
     """Notes that work out a logarithm may count bits or decades. One that is typed ln never does."""
-    logs = [
-        node.args[0].bare
-        for node in it.step.nodes
-        if node.op == "fn" and node.text == "log" and not node.args[1:]
-    ]
+    logs = it.step.under_bare_logs
     is_free = not it.scope.fixed and (it.symbols.has_bare_log or not logs)
     if is_free and not right.names() and (has_decimals or not left.names()):
         return "base 2", "base 10"
